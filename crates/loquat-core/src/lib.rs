@@ -1,0 +1,14 @@
+//! The conversation model: events, the reducer that folds them, and the turn state.
+//!
+//! Invariant: no I/O, no clock, no DOM and no wire format, so that the browser, the server and the
+//! CLI reach the same conversation from the same events.
+
+mod diagnostic;
+mod event;
+mod input;
+mod message;
+
+pub use diagnostic::*;
+pub use event::*;
+pub use input::*;
+pub use message::*;

@@ -1,0 +1,1 @@
+//! loquat-js
