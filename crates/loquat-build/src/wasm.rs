@@ -1,0 +1,106 @@
+//! One crate to one WebAssembly module and its script.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::{KEEP_NAMES, TARGET, fingerprint, target};
+
+pub struct Compiler<'a> {
+    workspace: &'a Path,
+    /// Apart from the outer build's folder, which that build keeps locked.
+    target_dir: PathBuf,
+    rustflags: String,
+}
+
+pub struct Module {
+    name: String,
+    wasm: PathBuf,
+    pub inputs: Vec<PathBuf>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(workspace: &'a Path, target_dir: PathBuf) -> Result<Self> {
+        let sysroot = target::ensure().map_err(|problem| anyhow!(problem))?;
+        // Panic locations name source files. Of the prefixes that match a path, the last wins.
+        let mut prefixes = vec![workspace.to_owned(), target_dir.clone(), sysroot];
+        let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
+        if let Some(home) = cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo"))) {
+            let registries = fs::read_dir(home.join("registry/src")).into_iter().flatten().flatten();
+            prefixes.push(home);
+            prefixes.extend(registries.map(|registry| registry.path()));
+        }
+        prefixes.sort();
+        let flags = prefixes.iter().map(|prefix| format!("--remap-path-prefix={}=", prefix.display()));
+        Ok(Self { workspace, target_dir, rustflags: flags.collect::<Vec<_>>().join("\x1f") })
+    }
+
+    pub fn compile(&self, package: &str) -> Result<Module> {
+        // Cargo skips LTO for a crate that is also built as an rlib, hence `--crate-type`.
+        let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+            .current_dir(self.workspace)
+            .args(["rustc", "--locked", "--lib", "--crate-type", "cdylib", "--profile", "wasm"])
+            .args(["--package", package, "--target", TARGET, "--target-dir"])
+            .arg(&self.target_dir)
+            .env("CARGO_BUILD_BUILD_DIR", &self.target_dir)
+            .env("CARGO_ENCODED_RUSTFLAGS", &self.rustflags)
+            // Under `cargo clippy`, these would lint the modules and make the next build start over.
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .env_remove("CLIPPY_ARGS")
+            .status()
+            .context("cannot run cargo")?;
+        ensure!(status.success(), "{package} did not compile for {TARGET}");
+
+        let name = package.replace('-', "_");
+        let wasm = self.target_dir.join(TARGET).join("wasm").join(&name).with_extension("wasm");
+        let mut inputs = sources(&fs::read_to_string(wasm.with_extension("d")).context("no dep-info file")?);
+        let manifests = inputs.iter().filter(|source| source.ends_with("src/lib.rs"));
+        let manifests: Vec<_> =
+            manifests.filter_map(|lib| Some(lib.parent()?.with_file_name("Cargo.toml"))).collect();
+        inputs.extend(manifests);
+        Ok(Module { name, wasm, inputs })
+    }
+}
+
+impl Module {
+    /// Runs wasm-bindgen, unless its last output is current, and returns the folder that holds it.
+    pub fn bind(&self, scratch: &Path) -> Result<PathBuf> {
+        let keep_names = env::var_os(KEEP_NAMES).is_some_and(|value| value == "1");
+        let folder = scratch.join(&self.name);
+        let stamp_file = folder.with_extension("stamp");
+        let tool = env::current_exe()?.metadata()?.modified()?;
+        let stamp = fingerprint(&(fs::read(&self.wasm)?, keep_names, tool));
+        if fs::read_to_string(&stamp_file).is_ok_and(|last| last == stamp) {
+            return Ok(folder);
+        }
+        fs::create_dir_all(scratch)?;
+        fs::write(&stamp_file, "")?;
+        crate::write_tree(&folder, &[])?;
+        Bindgen::new()
+            .input_path(&self.wasm)
+            .web(true)?
+            .typescript(true)
+            .omit_default_module_path(false)
+            .remove_name_section(!keep_names)
+            .remove_producers_section(true)
+            .generate(&folder)
+            .with_context(|| format!("wasm-bindgen failed on {}", self.name))?;
+        fs::write(&stamp_file, stamp)?;
+        Ok(folder)
+    }
+}
+
+/// The prerequisites of a Makefile rule, in which a space within a path follows a backslash.
+fn sources(dep_info: &str) -> Vec<PathBuf> {
+    let list = dep_info.split_once(": ").map_or("", |(_, list)| list).replace("\\ ", "\0");
+    list.split_whitespace().map(|path| path.replace('\0', " ").into()).collect()
+}
+
+#[test]
+fn dep_info_paths_may_hold_spaces() {
+    let expected = ["/my code/lib.rs", "/b.css"].map(PathBuf::from);
+    assert_eq!(sources("/my\\ code/a.wasm: /my\\ code/lib.rs /b.css\n"), expected);
+}
