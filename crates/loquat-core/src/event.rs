@@ -30,7 +30,12 @@ impl From<EventKind> for Event {
 #[allow(missing_docs, reason = "each variant's line covers its fields")]
 pub enum EventKind {
     /// A run opens. Messages in `input` that the conversation lacks are appended.
-    RunStarted { thread_id: String, run_id: String, parent_run_id: Option<String>, input: Option<Box<RunInput>> },
+    RunStarted {
+        thread_id: String,
+        run_id: String,
+        parent_run_id: Option<String>,
+        input: Option<Box<RunInput>>,
+    },
     /// A run closes without an error.
     RunFinished {
         thread_id: String,

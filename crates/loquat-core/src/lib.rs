@@ -3,12 +3,21 @@
 //! Invariant: no I/O, no clock, no DOM and no wire format, so that the browser, the server and the
 //! CLI reach the same conversation from the same events.
 
+mod chat;
+mod conversation;
 mod diagnostic;
 mod event;
 mod input;
 mod message;
+mod patch;
+mod reducer;
+mod run;
+mod snapshot;
 
+pub use chat::*;
+pub use conversation::*;
 pub use diagnostic::*;
 pub use event::*;
 pub use input::*;
 pub use message::*;
+pub use run::*;

@@ -209,7 +209,7 @@ impl Message {
     }
 
     /// Its tool calls, in order.
-    pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {
+    pub fn tool_calls(&self) -> impl DoubleEndedIterator<Item = &ToolCall> {
         self.parts.iter().filter_map(|part| match &part.body {
             Body::ToolCall(call) => Some(&**call),
             _ => None,

@@ -1,0 +1,45 @@
+//! What is known of the latest run.
+
+use std::collections::HashMap;
+
+use crate::{Interrupt, Key, Usage};
+
+/// The latest run of a conversation.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// How far it is.
+    pub status: RunStatus,
+    /// The tokens that it spent.
+    pub usage: Vec<Usage>,
+    /// The names of its steps that are under way, oldest first.
+    pub steps: Vec<String>,
+    /// Counts runs from 1.
+    pub(crate) number: u32,
+    /// The messages that it wrote to.
+    pub(crate) written: Vec<Key>,
+    /// The calls that it started, and the message of each.
+    pub(crate) calls: HashMap<String, Key>,
+}
+
+/// How far a run is. One that is still `Open` when its stream ends was cut off.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum RunStatus {
+    /// There has been no run.
+    #[default]
+    NotStarted,
+    /// More events are due.
+    Open,
+    /// It did its work.
+    Finished,
+    /// It was stopped on request.
+    Cancelled,
+    /// It needs answers to go on.
+    Interrupted(Vec<Interrupt>),
+    /// It ended with an error.
+    Failed {
+        /// What went wrong.
+        message: String,
+        /// A name for the error.
+        code: Option<String>,
+    },
+}
