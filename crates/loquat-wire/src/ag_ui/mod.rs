@@ -1,0 +1,113 @@
+//! AG-UI 1.0, and what 0.x servers send.
+
+mod chunks;
+mod read_event;
+mod read_message;
+mod reader;
+mod write_event;
+mod write_message;
+
+use loquat_core::{Diagnostic, Event, EventKind, MediaKind, Message, Role, RunInput};
+
+use crate::json::{self, Json, Names, Object};
+use crate::report::Report;
+
+pub(crate) use reader::Reader;
+pub(crate) use write_event::Writer;
+pub use write_event::type_name;
+
+pub(crate) const NAME: &str = "ag-ui";
+const VERSION: &str = "1.0";
+
+/// `TOOL_CALL_RESULT` has no field for a failure, so it travels under this key of the metadata.
+const ERROR_KEY: &str = "loquat.error";
+
+const ROLES: &Names<Role> = &[
+    ("assistant", Role::Assistant),
+    ("user", Role::User),
+    ("system", Role::System),
+    ("developer", Role::Developer),
+    ("tool", Role::Tool),
+    ("reasoning", Role::Reasoning),
+    ("activity", Role::Activity),
+];
+
+const MEDIA_KINDS: &Names<MediaKind> = &[
+    ("image", MediaKind::Image),
+    ("audio", MediaKind::Audio),
+    ("video", MediaKind::Video),
+    ("document", MediaKind::Document),
+];
+
+/// The name of a role on the wire.
+pub fn role_name(role: Role) -> &'static str {
+    json::name_of(ROLES, role)
+}
+
+/// A JSON array of AG-UI messages.
+pub fn messages_to_json<'a>(messages: impl IntoIterator<Item = &'a Message>) -> String {
+    let mut messages = messages.into_iter();
+    json::Writer::build(&mut |writer| write_message::messages(writer, &mut messages))
+}
+
+/// Reads a JSON array of AG-UI messages, or gives its first violation.
+pub fn messages_from_json(text: &str) -> Result<Vec<Message>, Diagnostic> {
+    let mut messages = Vec::new();
+    read_strictly(text, &mut |json, report| match json {
+        Json::Array(items) => messages = read_message::messages(items, report),
+        _ => report.violation("wrong-type", &["messages must be an array"]),
+    })?;
+    Ok(messages)
+}
+
+/// An event as an AG-UI object, with no SSE framing.
+pub fn event_to_json(event: &Event) -> String {
+    json::Writer::build(&mut |writer| write_event::event(writer, event))
+}
+
+pub(crate) fn request_body(input: &RunInput) -> String {
+    json::Writer::build(&mut |writer| write_message::input(writer, input))
+}
+
+pub(crate) fn parse_request(body: &[u8]) -> Result<RunInput, Diagnostic> {
+    let mut input = RunInput::default();
+    read_strictly(&String::from_utf8_lossy(body), &mut |json, report| {
+        Object::read(json, "the request", report, &mut |object| input = read_message::input(object));
+    })?;
+    Ok(input)
+}
+
+pub(crate) fn recognises(_name: &str, data: &str) -> bool {
+    const FAMILIES: &str = "RUN_ STEP_ TEXT_MESSAGE_ TOOL_CALL_ REASONING_ THINKING_ STATE_ MESSAGES_SNAPSHOT \
+        ACTIVITY_ SUBAGENT_ CUSTOM RAW";
+    json::parse_tree(data, &mut String::new(), None).is_ok_and(|json| {
+        json.field("type").is_some_and(|name| FAMILIES.split(' ').any(|family| name.starts_with(family)))
+    })
+}
+
+fn read_strictly(text: &str, read: &mut dyn for<'a> FnMut(Json<'a>, &'a Report)) -> Result<(), Diagnostic> {
+    let report = Report::default();
+    match json::parse_tree(text.strip_prefix('\u{feff}').unwrap_or(text), &mut String::new(), None) {
+        Ok(json) => read(json, &report),
+        Err(error) => report.invalid_json(&error),
+    }
+    report.into_result()
+}
+
+fn role_named(name: &str) -> Option<Role> {
+    ROLES.iter().find(|(candidate, _)| *candidate == name).map(|(_, role)| *role)
+}
+
+/// Whether an event can be tagged with the subagent that it belongs to.
+fn takes_tag(kind: &EventKind) -> bool {
+    !matches!(
+        kind,
+        EventKind::RunStarted { .. }
+            | EventKind::RunFinished { .. }
+            | EventKind::RunError { .. }
+            | EventKind::MessagesSnapshot(_)
+            | EventKind::SubagentStarted(_)
+            | EventKind::SubagentFinished { .. }
+            | EventKind::SubagentError { .. }
+    )
+}

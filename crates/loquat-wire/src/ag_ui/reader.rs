@@ -1,0 +1,207 @@
+//! The part of decoding that remembers earlier events: chunks, 0.x thinking and LangGraph's
+//! interrupts.
+
+use std::mem::take;
+
+use loquat_core::{Channel, Event, EventKind, Interrupt, Metadata, Role, RunOutcome};
+use serde_json::Value;
+
+use super::chunks::{self, Item, Lanes, id_field};
+use super::{ERROR_KEY, read_event, takes_tag};
+use crate::Sink;
+use crate::decoder::{Input, Output, Read};
+use crate::json::{self, Field, Object};
+use crate::surrogate::{self, Edges, Joiner};
+
+#[derive(Default)]
+pub(crate) struct Reader {
+    lanes: Lanes,
+    joiner: Joiner,
+    run_id: String,
+    ids_made: usize,
+    thinking_span: String,
+    thinking_message: String,
+    /// Announced by `on_interrupt` since the run began.
+    interrupts: Vec<Interrupt>,
+}
+
+impl Read for Reader {
+    fn read(&mut self, input: Input, out: &mut Output) -> Result<(), serde_json::Error> {
+        let mut mended = String::new();
+        let json = json::parse_tree(input.data, &mut mended, input.skip_raw.then_some(is_raw))?;
+        let edges = match json.field("delta") {
+            Some(delta) if mended_delta(delta) => Edges::find(input.data, "delta", delta),
+            _ => Edges::default(),
+        };
+        let Some(mut object) = Object::new(json, "an event", out.report) else { return Ok(()) };
+        let name = object.tag("type");
+        if name.is_empty() || input.skip_raw && name == "RAW" {
+            return Ok(());
+        }
+        object.label = &name;
+        if let Some(channel) = chunks::channel_of(&name) {
+            self.chunk(&mut object, channel, edges, out.sink);
+        } else if let Some(kind) =
+            self.thinking(&name, &mut object).or_else(|| read_event::kind(&name, &mut object))
+        {
+            let mut event = Event::from(kind);
+            read_envelope(&mut object, &mut event);
+            self.follow(&mut event);
+            self.send(event, edges, out.sink);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        self.joiner.finish(out.sink);
+    }
+}
+
+impl Reader {
+    fn send(&mut self, event: Event, edges: Edges, sink: &mut dyn Sink) {
+        while !self.lanes.is_empty()
+            && let Some(end) = self.lanes.close_before(&event)
+        {
+            self.joiner.send(end, Edges::default(), sink);
+        }
+        self.joiner.send(event, edges, sink);
+    }
+
+    fn chunk(&mut self, object: &mut Object, channel: Option<Channel>, edges: Edges, sink: &mut dyn Sink) {
+        let mut chunk = Item::read(object, channel);
+        let delta = object.optional("delta");
+        let content = |item: &Item, delta| {
+            item.event(surrogate::delta(channel, item.id.clone().unwrap_or_default(), delta))
+        };
+        if let Some(item) = self.lanes.continued_by(&chunk) {
+            item.compare(&chunk, object.report);
+            let has_delta = delta.is_some();
+            let mut event = content(item, delta.unwrap_or_default());
+            read_envelope(object, &mut event);
+            if has_delta || event.metadata.is_some() {
+                self.joiner.send(event, edges, sink);
+            }
+            return;
+        }
+        if chunk.id.is_none() {
+            object.missing(id_field(channel));
+            chunk.id = Some(self.make_id());
+        }
+        let mut start = chunk.start(object);
+        read_envelope(object, &mut start);
+        let timestamp = start.timestamp;
+        self.send(start, Edges::default(), sink);
+        if let Some(delta) = delta {
+            self.joiner.send(Event { timestamp, ..content(&chunk, delta) }, edges, sink);
+        }
+        self.lanes.open(chunk);
+    }
+
+    /// Translates the `THINKING_*` events of 0.0.45 and before, which have no ids.
+    fn thinking(&mut self, name: &str, object: &mut Object) -> Option<EventKind> {
+        let channel = Channel::Reasoning;
+        let kind = match name.strip_prefix("THINKING_")? {
+            "START" => {
+                object.take("title");
+                self.thinking_span = self.make_id();
+                EventKind::ReasoningStarted { id: self.thinking_span.clone() }
+            }
+            "END" => EventKind::ReasoningFinished { id: take(&mut self.thinking_span) },
+            "TEXT_MESSAGE_START" => {
+                self.thinking_message = self.make_id();
+                EventKind::TextStart { id: self.thinking_message.clone(), role: Role::Reasoning, name: None }
+            }
+            "TEXT_MESSAGE_CONTENT" => {
+                if self.thinking_message.is_empty() {
+                    self.thinking_message = self.make_id();
+                }
+                EventKind::TextDelta {
+                    id: self.thinking_message.clone(),
+                    channel,
+                    delta: object.string("delta"),
+                }
+            }
+            "TEXT_MESSAGE_END" => EventKind::TextEnd { id: take(&mut self.thinking_message), channel },
+            _ => return None,
+        };
+        if !matches!(kind, EventKind::TextDelta { .. }) {
+            object.report.warning(
+                "legacy-event",
+                &["THINKING_* events are from AG-UI 0.x and are read as REASONING_*"],
+            );
+        }
+        Some(kind)
+    }
+
+    /// Notes what later events need, and completes an event from what earlier ones said.
+    fn follow(&mut self, event: &mut Event) {
+        match &mut event.kind {
+            EventKind::RunStarted { run_id, .. } => {
+                self.run_id = run_id.chars().take(64).collect();
+                self.interrupts.clear();
+            }
+            EventKind::Custom { name, value } if name == "on_interrupt" => {
+                let id = event.raw.as_ref().and_then(|raw| raw.get("id")?.as_str()).map(String::from);
+                let interrupt = langgraph_interrupt(id.unwrap_or_else(|| self.make_id()), value);
+                self.interrupts.push(interrupt);
+            }
+            EventKind::RunFinished { outcome: outcome @ None, .. } if !self.interrupts.is_empty() => {
+                *outcome = Some(RunOutcome::Interrupted(take(&mut self.interrupts)));
+            }
+            EventKind::ToolResult { error, .. } => {
+                if let Some(metadata) = &mut event.metadata
+                    && let Some(Value::String(text)) = metadata.get(ERROR_KEY)
+                {
+                    *error = Some(text.clone());
+                    metadata.remove(ERROR_KEY);
+                    event.metadata.take_if(|metadata| metadata.is_empty());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// An id for an item that came without one. The run's id keeps it apart from those of other turns.
+    fn make_id(&mut self) -> String {
+        self.ids_made += 1;
+        [&self.run_id, "-item-", &self.ids_made.to_string()].concat()
+    }
+}
+
+/// Reads the fields that all events share, and reports any that are left.
+fn read_envelope(object: &mut Object, event: &mut Event) {
+    if object.is_read() {
+        return;
+    }
+    event.timestamp = object.integer("timestamp");
+    event.raw = object.value("rawEvent");
+    event.metadata = object.map("metadata");
+    if takes_tag(&event.kind) && event.subagent.is_none() {
+        event.subagent = object.optional("subagentRunId");
+    }
+    object.finish();
+}
+
+/// Whether a delta has U+FFFD at either end, where half of a pair may have stood.
+fn mended_delta(delta: &str) -> bool {
+    matches!(delta.as_bytes(), [0xef, 0xbf, 0xbd, ..] | [.., 0xef, 0xbf, 0xbd])
+}
+
+/// Whether a field only repeats the producer's own event. That of a `CUSTOM` holds an interrupt's id.
+fn is_raw(before: &[Field], key: &str) -> bool {
+    matches!(key, "rawEvent" | "event")
+        && before.first().is_some_and(|(key, value)| key == "type" && value.as_str() != Some("CUSTOM"))
+}
+
+/// By default LangGraph says that it waits only in a `CUSTOM` event, with its value as JSON text.
+fn langgraph_interrupt(id: String, value: &Value) -> Interrupt {
+    let value = value.as_str().and_then(|text| json::parse(text).ok()).unwrap_or_else(|| value.clone());
+    let message = value.as_str().or_else(|| value.get("message")?.as_str()).map(String::from);
+    let nest = |key: &str, value| {
+        let mut map = Metadata::new();
+        map.insert(key.into(), value);
+        map
+    };
+    let metadata = Some(nest("langgraph", Value::Object(nest("raw", value))));
+    Interrupt { id, reason: "langgraph:interrupt".into(), message, metadata, ..Interrupt::default() }
+}

@@ -1,0 +1,152 @@
+//! From the bytes of a response to events, whatever the format.
+
+use std::borrow::Cow;
+
+use loquat_core::{Diagnostic, Event};
+
+use crate::Protocol;
+use crate::report::Report;
+use crate::sse::{Frame, Framer};
+
+/// Receives what a [`Decoder`] finds.
+pub trait Sink {
+    /// Takes the next event.
+    fn event(&mut self, event: Event);
+
+    /// Takes a fault in the stream.
+    fn diagnostic(&mut self, diagnostic: Diagnostic);
+
+    /// What follows comes from the wire event with this number, counted from 1. One wire event may
+    /// give no [`Event`], or several.
+    fn position(&mut self, _number: usize) {}
+}
+
+/// A [`Sink`] that keeps everything.
+#[derive(Debug, Default, PartialEq)]
+pub struct Collected {
+    /// The events, in order.
+    pub events: Vec<Event>,
+    /// The faults, in order.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Sink for Collected {
+    fn event(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
+    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+}
+
+/// The decoding half of a format.
+pub(crate) trait Read {
+    /// Decodes one wire event, unless its data is not JSON.
+    fn read(&mut self, input: Input, out: &mut Output) -> Result<(), serde_json::Error>;
+
+    /// Releases what was held back for an event that never came.
+    fn finish(&mut self, out: &mut Output);
+}
+
+/// One wire event.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    #[expect(dead_code, reason = "AG-UI ignores the SSE event name")]
+    pub name: &'a [u8],
+    pub data: &'a str,
+    pub skip_raw: bool,
+}
+
+/// Where a format puts what it decodes.
+pub(crate) struct Output<'a> {
+    pub sink: &'a mut dyn Sink,
+    pub report: &'a Report,
+}
+
+/// Turns the bytes of one response into events, however they are split.
+pub struct Decoder {
+    framer: Framer,
+    frames: FrameDecoder,
+}
+
+impl Decoder {
+    /// A decoder at the start of a stream.
+    pub fn new(protocol: Protocol) -> Self {
+        Self { framer: Framer::default(), frames: FrameDecoder::new(protocol) }
+    }
+
+    /// Leaves out [`Event::raw`] and `Raw` events, which can be most of a stream's bytes and have no
+    /// effect on a conversation.
+    #[must_use]
+    pub fn skip_raw(mut self) -> Self {
+        self.frames.skip_raw = true;
+        self
+    }
+
+    /// Decodes the events that `bytes` complete.
+    pub fn push(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
+        self.framer.push(bytes, &mut |frame| self.frames.decode(frame, sink));
+    }
+
+    /// Ends the stream. A last event that lacks its blank line counts if it is complete JSON.
+    pub fn finish(&mut self, sink: &mut dyn Sink) {
+        self.framer.finish(&mut |frame| self.frames.decode(frame, sink));
+        self.frames.finish(sink);
+    }
+}
+
+/// Numbers and decodes wire events, however they were framed.
+pub(crate) struct FrameDecoder {
+    reader: Box<dyn Read + Send>,
+    report: Report,
+    number: usize,
+    skip_raw: bool,
+}
+
+impl FrameDecoder {
+    pub fn new(protocol: Protocol) -> Self {
+        Self { reader: protocol.reader(), report: Report::default(), number: 0, skip_raw: false }
+    }
+
+    pub fn decode(&mut self, frame: Frame, sink: &mut dyn Sink) {
+        let Frame::Event { name, data } = frame else {
+            self.number += 1;
+            self.report
+                .violation("event-too-large", &["the event is over the limit of 32 MiB and was skipped"]);
+            return self.report.deliver(self.number, sink);
+        };
+        if data.is_empty() {
+            return;
+        }
+        // The strict check is several times as fast as the lossy one.
+        let data = str::from_utf8(data).map_or_else(|_| String::from_utf8_lossy(data), Cow::Borrowed);
+        let input = Input { name, data: &data, skip_raw: self.skip_raw };
+        let Err(error) = self.read(input, sink) else { return };
+        // A whole value on the first line and another on the second.
+        if error.line() == 2 && error.column() == 1 && error.is_syntax() {
+            self.report.violation("missing-blank-line", &["events must be separated by a blank line"]);
+            self.report.deliver(self.number, sink);
+            self.number -= 1;
+            for line in data.as_bytes().split(|byte| *byte == b'\n') {
+                self.decode(Frame::Event { name, data: line }, sink);
+            }
+        } else {
+            self.report.invalid_json(&error);
+            self.report.deliver(self.number, sink);
+        }
+    }
+
+    pub fn finish(&mut self, sink: &mut dyn Sink) {
+        self.reader.finish(&mut Output { sink, report: &self.report });
+        self.report.deliver(self.number, sink);
+    }
+
+    fn read(&mut self, input: Input, sink: &mut dyn Sink) -> Result<(), serde_json::Error> {
+        self.number += 1;
+        sink.position(self.number);
+        self.reader.read(input, &mut Output { sink, report: &self.report })?;
+        self.report.deliver(self.number, sink);
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! A JSON tree that borrows from its text.
+//!
+//! Only a string with escapes is copied, and that copy later moves into the event, so no string is
+//! allocated twice.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Number, Value};
+
+use crate::surrogate;
+
+pub(crate) type Field<'a> = (Cow<'a, str>, Json<'a>);
+
+/// Given the outermost object's fields so far and the next key, whether to pass over that field.
+pub(crate) type Skip = fn(&[Field], &str) -> bool;
+
+pub(crate) enum Json<'a> {
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(Cow<'a, str>),
+    Array(Vec<Json<'a>>),
+    Object(Vec<Field<'a>>),
+}
+
+/// Reads `text`, nested at most 127 deep. If it has lone surrogates, they are replaced in a copy that
+/// is left in `mended`.
+pub(crate) fn parse_tree<'a>(
+    text: &'a str,
+    mended: &'a mut String,
+    skip: Option<Skip>,
+) -> Result<Json<'a>, serde_json::Error> {
+    match parse_exact(text, skip) {
+        Err(error) if error.is_syntax() => {
+            *mended = surrogate::mend(text, false);
+            if mended == text { Err(error) } else { parse_exact(mended, skip) }
+        }
+        result => result,
+    }
+}
+
+fn parse_exact(text: &str, skip: Option<Skip>) -> Result<Json<'_>, serde_json::Error> {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    let json = Builder(skip).deserialize(&mut deserializer)?;
+    deserializer.end()?;
+    Ok(json)
+}
+
+impl Json<'_> {
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Self> {
+        let Self::Object(fields) = self else { return None };
+        Some(&fields.iter().find(|(key, _)| key == name)?.1)
+    }
+
+    /// The string in an object's field.
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.get(name)?.as_str()
+    }
+
+    pub fn into_value(self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(value) => Value::Bool(value),
+            Self::Number(number) => Value::Number(number),
+            Self::String(text) => Value::String(text.into_owned()),
+            Self::Array(items) => {
+                let mut values = Vec::with_capacity(items.len());
+                for item in items {
+                    values.push(item.into_value());
+                }
+                Value::Array(values)
+            }
+            Self::Object(fields) => {
+                // Collecting would link a sort.
+                let mut map = Map::new();
+                for (key, value) in fields {
+                    map.insert(key.into_owned(), value.into_value());
+                }
+                Value::Object(map)
+            }
+        }
+    }
+}
+
+struct Builder(Option<Skip>);
+
+impl<'a> DeserializeSeed<'a> for Builder {
+    type Value = Json<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Json<'a>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'a> Visitor<'a> for Builder {
+    type Value = Json<'a>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Json<'a>, E> {
+        Ok(Json::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Json<'a>, E> {
+        Ok(Json::Bool(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Json<'a>, E> {
+        Ok(Json::Number(value.into()))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Json<'a>, E> {
+        Ok(Json::Number(value.into()))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Json<'a>, E> {
+        Ok(Number::from_f64(value).map_or(Json::Null, Json::Number))
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Json<'a>, E> {
+        Ok(Json::String(Cow::Borrowed(text)))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Json<'a>, E> {
+        Ok(Json::String(Cow::Owned(text.into())))
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<Json<'a>, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = access.next_element_seed(Builder(None))? {
+            items.push(item);
+        }
+        Ok(Json::Array(items))
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Json<'a>, A::Error> {
+        let mut fields = Vec::with_capacity(4);
+        while let Some(Json::String(key)) = access.next_key_seed(Builder(None))? {
+            if self.0.is_some_and(|skip| skip(&fields, &key)) {
+                access.next_value::<IgnoredAny>()?;
+            } else {
+                fields.push((key, access.next_value_seed(Builder(None))?));
+            }
+        }
+        Ok(Json::Object(fields))
+    }
+}

@@ -1,0 +1,223 @@
+//! The strict rules on the order of events.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use loquat_core::{Channel, Diagnostic, Event, EventKind, Role, Severity};
+
+use crate::ag_ui::type_name;
+use crate::report::quote;
+
+/// Checks that decoded events open, continue and close things in a lawful order. It goes on after a
+/// violation.
+#[derive(Default)]
+pub struct Verifier {
+    phase: Phase,
+    /// Each open item, with the number of the event that opened it.
+    open: BTreeMap<(Item, String), usize>,
+    /// The subagent, or none, that each item of this run belongs to.
+    owners: HashMap<(Item, String), Option<String>>,
+    subagents: HashSet<String>,
+    number: usize,
+    found: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Phase {
+    #[default]
+    NotStarted,
+    Open,
+    Finished,
+    Failed,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Item {
+    Message,
+    ReasoningMessage,
+    ReasoningSpan,
+    ToolCall,
+    Activity,
+    /// Steps of different owners may share a name.
+    Step(Option<String>),
+    Subagent,
+}
+
+impl Item {
+    fn of(channel: Channel) -> Self {
+        if channel == Channel::Text { Self::Message } else { Self::ReasoningMessage }
+    }
+
+    fn describe(&self, id: &str) -> String {
+        let noun = match self {
+            Self::Message => "message",
+            Self::ReasoningMessage => "reasoning message",
+            Self::ReasoningSpan => "reasoning span",
+            Self::ToolCall => "tool call",
+            Self::Activity => "activity",
+            Self::Step(_) => "step",
+            Self::Subagent => "subagent",
+        };
+        format!("{noun} {}", quote(id))
+    }
+}
+
+impl Verifier {
+    /// The violations of `event`, which came from the wire event `number`.
+    pub fn check(&mut self, number: usize, event: &Event) -> Vec<Diagnostic> {
+        self.number = number;
+        self.check_phase(&event.kind);
+        self.check_items(event);
+        std::mem::take(&mut self.found)
+    }
+
+    /// The violation of a stream that ends here, after `number` wire events, if its run is not over.
+    pub fn finish(&mut self, number: usize) -> Option<Diagnostic> {
+        self.number = number;
+        match self.phase {
+            Phase::NotStarted => self.violation("no-run", "the stream holds no run".into()),
+            Phase::Open => {
+                self.violation("truncated", "the stream ends before RUN_FINISHED or RUN_ERROR".into())
+            }
+            Phase::Finished | Phase::Failed => {}
+        }
+        self.found.pop()
+    }
+
+    fn check_phase(&mut self, kind: &EventKind) {
+        let name = type_name(kind);
+        let next = match kind {
+            EventKind::RunFinished { .. } => Phase::Finished,
+            EventKind::RunError { .. } => Phase::Failed,
+            _ => Phase::Open,
+        };
+        let starts = matches!(kind, EventKind::RunStarted { .. });
+        match self.phase {
+            Phase::Open if starts => self.violation("nested-run", "RUN_STARTED while a run is open".into()),
+            Phase::Open => {}
+            _ if starts => {
+                self.open.clear();
+                self.owners.clear();
+                self.subagents.clear();
+            }
+            Phase::NotStarted | Phase::Finished if next == Phase::Failed => {}
+            Phase::NotStarted => self.violation("first-event", format!("{name} comes before RUN_STARTED")),
+            Phase::Finished | Phase::Failed => {
+                return self.violation("after-run", format!("{name} comes after the end of the run"));
+            }
+        }
+        self.phase = next;
+    }
+
+    fn check_items(&mut self, event: &Event) {
+        match &event.kind {
+            EventKind::RunFinished { .. } => {
+                for ((item, id), opened) in std::mem::take(&mut self.open) {
+                    let item = item.describe(&id);
+                    self.violation(
+                        "still-open",
+                        format!("RUN_FINISHED while {item}, from event {opened}, is open"),
+                    );
+                }
+            }
+            EventKind::StepStarted { name } => self.start(event, Item::Step(event.subagent.clone()), name),
+            EventKind::StepFinished { name } => self.end(event, Item::Step(event.subagent.clone()), name),
+            EventKind::TextStart { id, role: Role::Reasoning, .. } => {
+                self.start(event, Item::ReasoningMessage, id)
+            }
+            EventKind::TextStart { id, .. } => self.start(event, Item::Message, id),
+            EventKind::TextDelta { id, channel, .. } => self.go_on(event, Item::of(*channel), id),
+            EventKind::TextEnd { id, channel } => self.end(event, Item::of(*channel), id),
+            EventKind::ToolCallStart { id, parent_id, .. } => {
+                if let Some(parent_id) = parent_id {
+                    let owner = self.claim(event, Item::Message, parent_id);
+                    self.owners
+                        .entry((Item::ToolCall, id.clone()))
+                        .or_insert(event.subagent.clone().or(owner));
+                }
+                self.start(event, Item::ToolCall, id);
+            }
+            EventKind::ToolCallArgs { id, .. } => self.go_on(event, Item::ToolCall, id),
+            EventKind::ToolCallEnd { id } => self.end(event, Item::ToolCall, id),
+            EventKind::ReasoningStarted { id } => self.start(event, Item::ReasoningSpan, id),
+            EventKind::ReasoningFinished { id } => self.end(event, Item::ReasoningSpan, id),
+            EventKind::ActivitySnapshot { id, replace, .. } => {
+                let owner = self.owners.entry((Item::Activity, id.clone())).or_insert(event.subagent.clone());
+                if *replace {
+                    owner.clone_from(&event.subagent);
+                }
+            }
+            EventKind::ActivityDelta { id, .. } => {
+                self.claim(event, Item::Activity, id);
+            }
+            EventKind::SubagentStarted(subagent) => {
+                if let Some(parent) =
+                    subagent.parent_subagent.as_ref().filter(|id| !self.subagents.contains(*id))
+                {
+                    self.violation(
+                        "unknown-parent",
+                        format!("the parent subagent {} never started", quote(parent)),
+                    );
+                }
+                if !self.subagents.insert(subagent.id.clone()) {
+                    self.violation(
+                        "id-reused",
+                        format!("subagent {} started before in this run", quote(&subagent.id)),
+                    );
+                }
+                self.open.insert((Item::Subagent, subagent.id.clone()), self.number);
+            }
+            EventKind::SubagentFinished { id, .. } | EventKind::SubagentError { id, .. } => {
+                self.end(event, Item::Subagent, id);
+            }
+            EventKind::RunStarted { .. }
+            | EventKind::RunError { .. }
+            | EventKind::ToolResult { .. }
+            | EventKind::Encrypted { .. }
+            | EventKind::StateSnapshot(_)
+            | EventKind::StateDelta(_)
+            | EventKind::MessagesSnapshot(_)
+            | EventKind::Custom { .. }
+            | EventKind::Raw { .. } => {}
+        }
+    }
+
+    fn start(&mut self, event: &Event, item: Item, id: &str) {
+        if let Some(opened) = self.open.insert((item.clone(), id.into()), self.number) {
+            let (name, item) = (type_name(&event.kind), item.describe(id));
+            self.violation("already-open", format!("{name} for {item}, which is open since event {opened}"));
+        }
+        self.claim(event, item, id);
+    }
+
+    fn go_on(&mut self, event: &Event, item: Item, id: &str) {
+        if !self.open.contains_key(&(item.clone(), id.into())) {
+            self.violation(
+                "not-open",
+                format!("{} for {}, which is not open", type_name(&event.kind), item.describe(id)),
+            );
+        }
+        self.claim(event, item, id);
+    }
+
+    fn end(&mut self, event: &Event, item: Item, id: &str) {
+        self.go_on(event, item.clone(), id);
+        self.open.remove(&(item, id.into()));
+    }
+
+    /// Gives an item's owner. The first event to name it sets that; later ones may leave the tag out.
+    fn claim(&mut self, event: &Event, item: Item, id: &str) -> Option<String> {
+        let owner = self.owners.entry((item.clone(), id.into())).or_insert(event.subagent.clone()).clone();
+        if let Some(tag) = event.subagent.as_ref().filter(|tag| Some(*tag) != owner.as_ref()) {
+            let (name, item) = (type_name(&event.kind), item.describe(id));
+            self.violation(
+                "wrong-owner",
+                format!("{name} from subagent {}, which does not own {item}", quote(tag)),
+            );
+        }
+        owner
+    }
+
+    fn violation(&mut self, rule: &'static str, message: String) {
+        self.found.push(Diagnostic { event: self.number, severity: Severity::Violation, rule, message });
+    }
+}
