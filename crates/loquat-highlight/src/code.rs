@@ -125,7 +125,10 @@ impl Lexer<'_> {
         let (end, token) = match byte {
             b'"' if self.allows(QUOTED_KEYS) && self.quoted_key() => return true,
             b'\'' if self.allows(PRIMES | RUST) => self.character(),
-            b'#' if self.allows(ATTRIBUTES) && one_of(next, b"[!") => (self.until(0, b"]") + 1, Property),
+            b'#' if self.allows(ATTRIBUTES) && one_of(next, b"[!") => {
+                let end = self.until(0, b"]\"");
+                (end + usize::from(self.at(end) == b']'), Property)
+            }
             b'#' if self.allows(DIRECTIVES) && first => return self.directive(),
             b'#' if first && next == b'!' => (self.rest.len(), Token::Comment),
             b'$' if self.allows(DOLLARS) => {

@@ -168,8 +168,8 @@ impl<'a> Lexer<'a> {
         self.rest = rest;
         self.position += taken.len();
         self.before = last;
-        if last > b' ' {
-            self.line.last = last;
+        if let Some(&visible) = taken.iter().rfind(|&&byte| byte != b' ' && byte != b'\t') {
+            self.line.last = visible.max(1);
         }
     }
 

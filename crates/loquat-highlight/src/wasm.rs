@@ -2,6 +2,10 @@
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
+// The default allocator would be a fifth of the download.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Returns `[end_state, run, run, …]` with `run = (utf8_byte_length << 4) | token`,
 /// or nothing for an unknown language.
 #[wasm_bindgen]

@@ -185,6 +185,13 @@ impl Renderer<'_> {
         // Every other script is in braces, so a bare character is an accent.
         if let Some(&Event::Content(Content::Ordinary { content, stretchy })) = self.events.last() {
             self.events.pop();
+            let content = match (content, stretchy) {
+                // The forms that math fonts draw, and stretch, as accents.
+                ('‾', _) => '¯',
+                ('^', true) => '\u{302}',
+                ('~', true) => '\u{303}',
+                _ => content,
+            };
             let mut accent = Node::token("mo", content.into()).with("stretchy", &stretchy.to_string());
             if content == '→' && !stretchy {
                 accent.set("mathsize", "70%");
@@ -218,8 +225,12 @@ impl Context {
 }
 
 pub fn fenced(open: Option<char>, content: Vec<Node>, close: Option<char>) -> Node {
+    // A symmetric fence can be twice as tall as its content, and nesting would compound that.
     let fence = |fence: char| {
-        Node::operator(fence.into(), Class::Ordinary).with("stretchy", "true").with("symmetric", "true")
+        Node::operator(fence.into(), Class::Ordinary)
+            .with("maxsize", "60em")
+            .with("stretchy", "true")
+            .with("symmetric", "true")
     };
     let mut row = Vec::new();
     row.extend(open.map(fence));

@@ -62,17 +62,16 @@ impl Renderer<'_> {
         if display {
             table.set("displaystyle", "true");
         }
-        table.set(
-            "class",
-            match grouping {
-                _ if ruled => "m-ruled",
-                Grouping::Aligned => "m-aligned",
-                Grouping::Cases { .. } => "m-cases",
-                Grouping::SubArray { .. } => "m-stack",
-                Grouping::Array(_) => "m-array",
-                _ => "m-matrix",
-            },
-        );
+        match grouping {
+            Grouping::Aligned => table.set("class", "m-aligned"),
+            Grouping::Cases { .. } => table.set("class", "m-cases"),
+            Grouping::SubArray { .. } => table.set("class", "m-stack"),
+            Grouping::Matrix { .. } => table.set("class", "m-matrix"),
+            _ => {}
+        }
+        if ruled {
+            table = Node::new("mrow", vec![table]).with("class", "m-ruled");
+        }
         Some(match grouping {
             Grouping::Cases { left: true } => fenced(Some('{'), vec![table], None),
             Grouping::Cases { left: false } => fenced(None, vec![table], Some('}')),

@@ -138,7 +138,15 @@ fn code_may_be_cut_anywhere() {
 /// A reader that rescanned the line for each of these would not finish.
 #[test]
 fn megabyte_lines_are_covered() {
-    for (name, piece) in [("js", "=/["), ("json", "\"\\"), ("yaml", "[a,"), ("css", "a:b "), ("md", "](*`")] {
+    for (name, piece) in [
+        ("js", "=/["),
+        ("json", "\"\\"),
+        ("yaml", "[a,"),
+        ("css", "a:b "),
+        ("make", "\\\t"),
+        ("make", "\0 "),
+        ("md", "](*`"),
+    ] {
         let line = piece.repeat(1_000_000 / piece.len());
         let mut covered = 0;
         highlight(language(name).unwrap(), State::default(), &line, &mut |_, slice| covered += slice.len());

@@ -35,7 +35,8 @@ fn check(steps: &[Step]) {
                     assert!(value.split(' ').all(|class| CSS.contains(&format!(".{class}"))), "{value}");
                 }
                 if let Some(length) = value.strip_suffix("em") {
-                    assert!((0.0..=10.0).contains(&length.parse::<f32>().unwrap()));
+                    let most = if name == "maxsize" { 60.0 } else { 10.0 };
+                    assert!((0.0..=most).contains(&length.parse::<f32>().unwrap()));
                 }
             }
             Step::Text(text) => {
