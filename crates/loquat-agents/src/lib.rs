@@ -1,1 +1,23 @@
-//! loquat-agents
+//! [`loquat_server::Agent`]s: one behind a URL, a recording played back, and a scripted demo.
+//!
+//! Invariant: this crate knows nothing of routes or storage.
+
+mod demo;
+mod pace;
+mod replay;
+mod upstream;
+
+use loquat_core::{EventKind, RunInput};
+
+pub use demo::Demo;
+pub use replay::Replay;
+pub use upstream::{Upstream, http_client};
+
+fn new_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}
+
+fn run_started(input: &RunInput) -> EventKind {
+    let (thread_id, run_id) = (input.thread_id.clone(), input.run_id.clone());
+    EventKind::RunStarted { thread_id, run_id, parent_run_id: input.parent_run_id.clone(), input: None }
+}

@@ -1,0 +1,191 @@
+//! An agent behind a URL.
+//!
+//! Invariant: of the agent's address only the host and port are ever shown, and of its refusals only
+//! the status, since the rest may hold credentials.
+
+use std::error::Error;
+use std::time::Duration;
+
+use futures_util::{FutureExt, StreamExt, stream};
+use loquat_core::{Diagnostic, Event, EventKind, RunInput, Severity};
+use loquat_server::{Agent, Cancel, Events};
+use loquat_wire::{Decoder, Protocol, Sink};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_REDIRECTS: usize = 5;
+
+/// Passes each run to an agent behind a URL, and its events back.
+pub struct Upstream {
+    client: Client,
+    url: Url,
+    protocol: Protocol,
+    headers: HeaderMap,
+}
+
+/// A client for the agent at `url`. It follows a redirect only within that origin, and only one that
+/// repeats the request, so credentials and messages go nowhere else.
+pub fn http_client(url: &Url) -> reqwest::Result<Client> {
+    // This fails only if the application has chosen a provider already.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let origin = url.origin();
+    let redirects = redirect::Policy::custom(move |attempt| {
+        let repeats =
+            matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+        let follow = repeats && attempt.url().origin() == origin && attempt.previous().len() <= MAX_REDIRECTS;
+        if follow { attempt.follow() } else { attempt.stop() }
+    });
+    let mut client = Client::builder()
+        .user_agent(concat!("loquat/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .redirect(redirects)
+        .referer(false);
+    if url.scheme() == "http" {
+        // A slim container has no certificates to load.
+        client = client.tls_certs_only([]);
+    }
+    if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        client = client.no_proxy();
+    }
+    client.build()
+}
+
+impl Upstream {
+    /// An agent at `url` that speaks `protocol`. `headers` go with every request.
+    pub fn new(url: Url, protocol: Protocol, mut headers: HeaderMap) -> reqwest::Result<Self> {
+        headers.values_mut().for_each(|value| value.set_sensitive(true));
+        headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
+        headers.entry(ACCEPT).or_insert(HeaderValue::from_static("text/event-stream"));
+        Ok(Self { client: http_client(&url)?, url, protocol, headers })
+    }
+
+    /// Its host and port, which are safe to show.
+    pub fn name(&self) -> &str {
+        self.url.authority().rsplit('@').next().unwrap_or_default()
+    }
+}
+
+impl Agent for Upstream {
+    fn run(&self, input: RunInput, _: Cancel) -> Events {
+        let request = self.client.post(self.url.clone()).headers(self.headers.clone());
+        let request = request.body(self.protocol.request_body(&input));
+        let (name, protocol) = (self.name().to_owned(), self.protocol);
+        // Dropping the stream closes the connection, which is how an agent is told to stop.
+        let events = open(request).map(move |opened| match opened {
+            Ok(response) => relay(response, protocol, name),
+            Err(failure) => stream::iter([failure.report(&name)]).boxed(),
+        });
+        events.flatten_stream().boxed()
+    }
+}
+
+struct Failure {
+    code: &'static str,
+    /// Continues "The agent at HOST …".
+    cause: String,
+}
+
+impl Failure {
+    fn report(self, name: &str) -> Event {
+        let message = format!("The agent at {name} {}.", self.cause);
+        tracing::error!("{message}");
+        EventKind::RunError { message, code: Some(self.code.into()), usage: Vec::new() }.into()
+    }
+}
+
+async fn open(request: RequestBuilder) -> Result<Response, Failure> {
+    let response = request.send().await.map_err(|error| Failure {
+        code: "agent_unreachable",
+        cause: format!("cannot be reached: {}", root_cause(&error.without_url())),
+    })?;
+    let status = response.status();
+    if !status.is_success() {
+        let hint = match status.as_u16() {
+            300..=399 => "; give the address that it redirects to",
+            401 | 403 => "; check its credentials",
+            404 | 405 => "; check the path of its URL",
+            _ => "",
+        };
+        return Err(Failure { code: "agent_refused", cause: format!("answered {status}{hint}") });
+    }
+    let media_type =
+        response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    let media_type = media_type.map_or("no content type", str::trim);
+    if !media_type.eq_ignore_ascii_case("text/event-stream") {
+        let cause =
+            format!("answered with {media_type:.60}, not text/event-stream; check the path of its URL");
+        return Err(Failure { code: "agent_unreadable", cause });
+    }
+    Ok(response)
+}
+
+fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
+    error.source().map_or(error, root_cause)
+}
+
+/// Decodes the answer as it comes. One that ends early just ends, so that it is shown as cut off.
+fn relay(response: Response, protocol: Protocol, name: String) -> Events {
+    let reading = (response, Decoder::new(protocol), Relayed { name, ..Relayed::default() });
+    let batches = stream::unfold(Some(reading), move |reading| async move {
+        let (mut response, mut decoder, mut relayed) = reading?;
+        let Ok(Some(bytes)) = response.chunk().await else {
+            decoder.finish(&mut relayed);
+            return Some((relayed.finish(protocol), None));
+        };
+        decoder.push(&bytes, &mut relayed);
+        Some((std::mem::take(&mut relayed.batch), Some((response, decoder, relayed))))
+    });
+    batches.flat_map(stream::iter).boxed()
+}
+
+#[derive(Default)]
+struct Relayed {
+    name: String,
+    batch: Vec<Event>,
+    began: bool,
+    closed: bool,
+    /// The first thing that could not be read; a violation outranks a warning.
+    fault: Option<Diagnostic>,
+}
+
+impl Relayed {
+    fn finish(mut self, protocol: Protocol) -> Vec<Event> {
+        let name = &self.name;
+        match self.fault {
+            Some(_) if !self.began => {
+                let cause = format!("sent events that are not {}", protocol.name());
+                self.batch.push(Failure { code: "agent_unreadable", cause }.report(name));
+            }
+            _ if !self.closed => {
+                tracing::warn!("The agent at {name} closed its stream before the run ended.")
+            }
+            Some(Diagnostic { severity: Severity::Violation, event, rule, .. }) => {
+                tracing::warn!(
+                    "The agent at {name} broke the rule {rule} in event {event}; see `loquat check`."
+                );
+            }
+            _ => {}
+        }
+        self.batch
+    }
+}
+
+impl Sink for Relayed {
+    fn event(&mut self, event: Event) {
+        self.began = true;
+        match event.kind {
+            EventKind::RunStarted { .. } => self.closed = false,
+            EventKind::RunFinished { .. } | EventKind::RunError { .. } => self.closed = true,
+            _ => {}
+        }
+        self.batch.push(event);
+    }
+
+    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        if self.fault.as_ref().is_none_or(|fault| fault.severity == Severity::Warning) {
+            self.fault = Some(diagnostic);
+        }
+    }
+}
