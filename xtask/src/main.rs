@@ -1,15 +1,57 @@
-//! Loquat's chores.
+//! Loquat's chores: `cargo xtask COMMAND`.
 
-use std::path::Path;
+mod dist;
+mod setup;
+mod shell;
+mod test;
 
-fn main() -> anyhow::Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let target = root.join("target");
-    let web = loquat_build::build(root, &target, &target.join("web/bindgen"))?;
-    loquat_build::write_tree(&root.join("dist/web"), &web.files)?;
-    loquat_build::write_tree(&root.join("target/web/types"), &web.types)?;
-    for file in &web.files {
-        println!("{:>9}  dist/web/{}", file.bytes.len(), file.path);
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use shell::{Run, command, root};
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  test [--full]  install what the tests need and run every check; --full adds the slow ones
+  web            build dist/web
+  dist           build dist/web, the release binary and the npm tarball
+  bench [ARGS]   build dist/web and run the browser benchmark on it";
+
+const BENCHMARK: &str = "../shared/bench/run.mjs";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => test::checks(),
+        ["test", "--full"] => test::checks().and_then(|()| test::fresh_clone()),
+        ["web"] => dist::web(),
+        ["dist"] => dist::all(),
+        ["bench", ref rest @ ..] => bench(rest),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    if let Err(error) = result {
+        eprintln!("xtask: {error:#}");
+        return ExitCode::FAILURE;
     }
-    Ok(())
+    ExitCode::SUCCESS
+}
+
+fn bench(arguments: &[&str]) -> Result<()> {
+    ensure!(
+        root().join(BENCHMARK).exists(),
+        "the benchmark is kept outside this repository, and is not at {BENCHMARK}"
+    );
+    setup::node()?;
+    let chromium = setup::chromium()?;
+    dist::web()?;
+    command("node").args([BENCHMARK, "--ours", "dist/web"]).args(arguments).env("CHROMIUM", chromium).run()
 }

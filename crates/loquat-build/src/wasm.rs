@@ -71,8 +71,8 @@ impl Module {
         let keep_names = env::var_os(KEEP_NAMES).is_some_and(|value| value == "1");
         let folder = scratch.join(&self.name);
         let stamp_file = folder.with_extension("stamp");
-        let tool = env::current_exe()?.metadata()?.modified()?;
-        let stamp = fingerprint(&(fs::read(&self.wasm)?, keep_names, tool));
+        // A module names its version of wasm-bindgen, and this file holds the settings.
+        let stamp = fingerprint(&(fs::read(&self.wasm)?, keep_names, include_str!("wasm.rs")));
         if fs::read_to_string(&stamp_file).is_ok_and(|last| last == stamp) {
             return Ok(folder);
         }

@@ -1,0 +1,86 @@
+//! Installs what the tests need, or names what it cannot.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::{Run, command, line, root};
+
+const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
+const REQUIREMENTS: &str = "tests/agents/requirements.txt";
+
+pub fn rust() -> Result<()> {
+    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if command("cargo").args([subcommand, "--version"]).read().is_none() {
+            line("rustup component add")
+                .arg(component)
+                .run()
+                .with_context(|| format!("the checks need {component}"))?;
+        }
+    }
+    Ok(())
+}
+
+/// Node.js and the npm packages.
+pub fn node() -> Result<()> {
+    let major =
+        line("node -p parseInt(process.versions.node)").read().and_then(|major| major.parse::<u32>().ok());
+    ensure!(major >= Some(20), "the tests need Node.js 20 or later, with npm: https://nodejs.org");
+    install("package-lock.json", &root().join("node_modules"), || line("npm ci").run())
+}
+
+pub fn chromium() -> Result<PathBuf> {
+    if let Some(chosen) = env::var_os("CHROMIUM").filter(|chosen| !chosen.is_empty()) {
+        return which::which(&chosen)
+            .ok()
+            .with_context(|| format!("CHROMIUM is {chosen:?}, which is not a program"));
+    }
+    let find = || {
+        let playwright = || line("node -p require('playwright-core').chromium.executablePath()").read();
+        // Ubuntu's package is a stub that runs only where snaps do.
+        let mut installed = BROWSERS.iter().filter(|name| command(name).arg("--version").read().is_some());
+        installed.find_map(|name| which::which(name).ok()).or_else(|| which::which(playwright()?).ok())
+    };
+    find()
+        .or_else(|| apt("chromium").and_then(|()| find()))
+        .or_else(|| line("npx playwright install --no-shell chromium").run().ok().and_then(|()| find()))
+        .context("the tests need Chromium or Chrome: install it, or set CHROMIUM to its path")
+}
+
+/// A Python that has the packages of the test agents.
+pub fn python() -> Result<PathBuf> {
+    let venv = root().join("target/venv");
+    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    install(REQUIREMENTS, &venv, || {
+        let create = || line("python3 -m venv --clear").arg(&venv).run().ok();
+        let created = create().or_else(|| apt("python3-venv").and_then(|()| create()));
+        created.context("the tests need Python 3.11 or later, as python3, with its venv module")?;
+        command(&python)
+            .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS])
+            .run()
+    })?;
+    Ok(python)
+}
+
+/// Runs `installer`, unless `folder` was filled from `list` as it is now.
+fn install(list: &str, folder: &Path, installer: impl FnOnce() -> Result<()>) -> Result<()> {
+    let wanted = fs::read(root().join(list))?;
+    let stamp = folder.join(".installed");
+    if !fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
+        installer()?;
+        fs::write(stamp, wanted)?;
+    }
+    Ok(())
+}
+
+/// Installs a Debian package. Only root may, and a test run should not ask for a password.
+fn apt(package: &str) -> Option<()> {
+    line("id -u").read().filter(|user| user == "0")?;
+    line("apt-get update -qq").run().ok()?;
+    line("apt-get install -qq --no-install-recommends")
+        .arg(package)
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()
+        .ok()
+}
