@@ -1,0 +1,72 @@
+//! The page that the binary serves.
+
+use axum::Router;
+use axum::http::header;
+use axum::response::Html;
+use axum::routing::get;
+use html_escape::{encode_double_quoted_attribute, encode_text};
+use loquat_agents::Demo;
+
+/// Images and media may come from anywhere, since the element loads none until the reader asks.
+const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
+                      require-trusted-types-for 'script'; connect-src 'self'; worker-src 'self'; \
+                      img-src * data: blob:; media-src * data: blob:; \
+                      base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/// Where the answers come from.
+pub enum Source {
+    Demo,
+    /// The file's name.
+    Replay(String),
+    /// The agent's host and port.
+    Upstream(String),
+}
+
+impl Source {
+    pub fn label(&self) -> String {
+        match self {
+            Self::Demo => "Scripted demo".into(),
+            Self::Replay(file) => format!("Replay of {file}"),
+            Self::Upstream(host) => format!("Agent at {host}"),
+        }
+    }
+}
+
+pub fn page(source: &Source) -> Router {
+    let (heading, note, prompts) = match source {
+        Source::Demo => (
+            "Try Loquat",
+            "The answers here are scripted. Pick one to see what the chat can show.",
+            Demo::PROMPTS,
+        ),
+        Source::Replay(_) => {
+            ("Replay", "Each message that you send plays the next recorded run.", &["Play the recording"][..])
+        }
+        Source::Upstream(_) => {
+            ("How can I help?", "The conversation lasts until you close or reload this page.", &[][..])
+        }
+    };
+    let page = format!(
+        include_str!("../app/index.html"),
+        source = encode_text(&source.label()),
+        prompts = encode_double_quoted_attribute(&serde_json::Value::from(prompts).to_string()),
+        heading = heading,
+        note = note,
+    );
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    Router::new().route("/", get((headers, Html(page))))
+}
+
+pub fn statics() -> Router {
+    let file = |media_type, text| {
+        get(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "no-cache")], text))
+    };
+    Router::new()
+        .route("/app.css", file("text/css; charset=utf-8", include_str!("../app/app.css")))
+        .route("/icon.svg", file("image/svg+xml", include_str!("../app/icon.svg")))
+}

@@ -1,0 +1,76 @@
+//! The web files, as `build.rs` embedded them.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+
+struct Asset {
+    path: &'static str,
+    /// Weak, since the three encodings share it.
+    etag: &'static str,
+    plain: &'static [u8],
+    brotli: &'static [u8],
+    gzip: &'static [u8],
+}
+
+static ASSETS: &[Asset] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+/// `loquat assets DIR`.
+pub fn write(folder: &Path) -> Result<()> {
+    // `loquat.js` comes last, so that a live site never names files that are not there yet.
+    for asset in ASSETS.iter().rev() {
+        let path = folder.join(asset.path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, asset.plain))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    println!("Wrote {} and the files that it loads.", folder.join("loquat.js").display());
+    Ok(())
+}
+
+pub fn routes() -> Router {
+    ASSETS.iter().fold(Router::new(), |routes, asset| {
+        routes.route(&format!("/{}", asset.path), get(async move |request: HeaderMap| asset.answer(&request)))
+    })
+}
+
+impl Asset {
+    fn answer(&self, request: &HeaderMap) -> Response {
+        let hashed = self.path.starts_with("runtime-");
+        let caching = [
+            (header::ETAG, self.etag),
+            (header::CACHE_CONTROL, if hashed { "public, max-age=31536000, immutable" } else { "no-cache" }),
+            (header::VARY, "accept-encoding"),
+        ];
+        if items(request, header::IF_NONE_MATCH).any(|tag| tag.ends_with(self.etag.trim_start_matches("W/")))
+        {
+            return (StatusCode::NOT_MODIFIED, caching).into_response();
+        }
+        let media_type =
+            if self.path.ends_with(".wasm") { "application/wasm" } else { "text/javascript; charset=utf-8" };
+        let content = [(header::CONTENT_TYPE, media_type), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+        let encoded =
+            [("br", self.brotli), ("gzip", self.gzip)].into_iter().find(|(name, _)| accepts(request, name));
+        let encoding = encoded.map(|(name, _)| [(header::CONTENT_ENCODING, name)]);
+        (caching, content, encoding, encoded.map_or(self.plain, |(_, bytes)| bytes)).into_response()
+    }
+}
+
+fn accepts(request: &HeaderMap, encoding: &str) -> bool {
+    items(request, header::ACCEPT_ENCODING).any(|item| {
+        let (name, weight) = item.split_once(';').unwrap_or((item, ""));
+        let refused = weight.split_once('=').is_some_and(|(_, weight)| weight.trim().parse() == Ok(0.0));
+        name.trim().eq_ignore_ascii_case(encoding) && !refused
+    })
+}
+
+/// The members of a header that is a list.
+fn items(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
+    let lines = request.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(',')).map(str::trim)
+}

@@ -1,0 +1,100 @@
+//! Commands and flags.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use loquat_server::{AllowedOrigin, PublicUrl};
+use loquat_wire::Protocol;
+
+const EXAMPLES: &str = "\
+Examples:
+  loquat                                        # the scripted demo
+  loquat serve --agent http://localhost:8000/   # your own agent
+  loquat serve --replay run.sse                 # a recorded stream
+  loquat export run.sse --to html > run.html    # the same, as a page
+  loquat check http://localhost:8000/           # test an agent's conformance
+  loquat assets public/loquat                   # files for your own page";
+
+const SERVE_EXAMPLES: &str = "\
+Environment:
+  LOQUAT_TOKEN  The access token. Without it, one is made and printed in the URL.
+                The demo and a replay need none while only this machine can reach them.
+
+Examples:
+  loquat serve --agent https://agent.example.com/ --agent-header \"Authorization: Bearer $KEY\"
+  loquat serve --allow-origin http://localhost:5173
+  loquat serve --host 0.0.0.0 --public-url https://chat.example.com";
+
+/// Chat with any AG-UI agent. With no command, serves the app.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub serve: Serve,
+}
+
+#[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is one, and clap cannot fill a box")]
+pub enum Command {
+    /// Serve the chat app and POST /agent
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve(Serve),
+    /// Write a recorded stream as JSON, markdown or HTML
+    Export(crate::export::Options),
+    /// List each way in which a stream breaks its format's rules; exit 1 if there is any
+    Check(crate::check::Options),
+    /// Write loquat.js and the files that it loads
+    Assets {
+        /// The folder, which is made if need be; other files in it stay
+        dir: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct Serve {
+    // This and the headers are parsed later, because clap would print a bad value, secrets and all.
+    /// The agent's endpoint [default: the scripted demo]
+    #[arg(long, value_name = "URL")]
+    pub agent: Option<String>,
+    /// A header for every request to the agent; may be repeated
+    #[arg(long, value_name = "NAME: VALUE", requires = "agent", conflicts_with = "replay")]
+    pub agent_header: Vec<String>,
+    /// The format that the agent speaks
+    #[arg(long, requires = "agent", conflicts_with = "replay", default_value = Protocol::default().name(), value_parser = protocol())]
+    pub protocol: Protocol,
+    /// Answer from a recorded stream, one run a turn
+    #[arg(long, value_name = "FILE", conflicts_with = "agent")]
+    pub replay: Option<PathBuf>,
+    /// The port; 0 picks a free one
+    #[arg(long, default_value_t = 4747)]
+    pub port: u16,
+    /// The address or name to listen on
+    #[arg(long, default_value = "127.0.0.1")]
+    pub host: String,
+    /// Where a proxy in front of this server is reached
+    #[arg(long, value_name = "URL")]
+    pub public_url: Option<PublicUrl>,
+    /// Let pages on this origin embed the chat, or on any with '*'; may be repeated
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_origin: Vec<AllowedOrigin>,
+}
+
+fn protocol() -> impl TypedValueParser<Value = Protocol> {
+    PossibleValuesParser::new(Protocol::ALL.iter().map(|protocol| protocol.name()))
+        .try_map(|name| Protocol::from_name(&name).ok_or("unknown protocol"))
+}
+
+#[test]
+fn documented_commands_parse() {
+    let lines =
+        [EXAMPLES, SERVE_EXAMPLES, include_str!("../../../docs/cli.md")].into_iter().flat_map(str::lines);
+    let commands: Vec<_> = lines.map(str::trim).filter(|line| line.starts_with("loquat ")).collect();
+    assert!(commands.len() > 10);
+    for command in commands {
+        let words = shlex::split(command).unwrap().into_iter().take_while(|word| word != ">");
+        Cli::try_parse_from(words).unwrap_or_else(|error| panic!("{command}\n{error}"));
+    }
+}

@@ -1,0 +1,112 @@
+//! `loquat serve`.
+
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow};
+use axum::Router;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use loquat_agents::{Demo, Replay, Upstream};
+use loquat_server::{Access, Agent, Problem, Token};
+use reqwest::Url;
+use tokio::net::TcpListener;
+
+use crate::app::{self, Source};
+use crate::{assets, cli};
+
+pub fn run(options: cli::Serve) -> Result<()> {
+    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    tokio::runtime::Runtime::new()?.block_on(serve(options))
+}
+
+async fn serve(options: cli::Serve) -> Result<()> {
+    let (agent, source) = agent(&options)?;
+    let listener = listen(&options.host, options.port)?;
+    let mut address = listener.local_addr()?;
+
+    let mut access = Access::new(address);
+    access.host_name = Some(options.host);
+    access.public_url = options.public_url;
+    access.origins = options.allow_origin;
+    // A token that the operator chose is not printed, to keep it out of logs.
+    let mut query = String::new();
+    if !access.is_local() || matches!(source, Source::Upstream(_)) {
+        let chosen = env::var_os("LOQUAT_TOKEN").filter(|token| !token.is_empty());
+        access.token = Some(match chosen {
+            Some(token) => {
+                token.to_string_lossy().parse().map_err(|why| anyhow!("cannot use LOQUAT_TOKEN: {why}"))?
+            }
+            None => {
+                let token = Token::generate();
+                query = format!("?{}", token.query());
+                token
+            }
+        });
+    }
+
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    let mut greeting = format!("Loquat is at http://{address}/{query}\n{}\n", source.label());
+    if let Some(url) = &access.public_url {
+        greeting += &format!("Through the proxy: {}{query}\n", url.as_str());
+    }
+    if access.token.is_some() && query.is_empty() {
+        greeting += "In a browser, add ?token= and the value of LOQUAT_TOKEN to the URL.\n";
+    }
+    // A reader that took the first line and left is no reason to stop.
+    let _ = io::stdout().write_all(greeting.as_bytes());
+
+    let not_found =
+        Problem::new(StatusCode::NOT_FOUND, "There is nothing at this path. The agent is at /agent.");
+    let routes = Router::new()
+        .merge(loquat_server::router(agent, &access))
+        .merge(access.private(app::page(&source)))
+        .merge(access.public(assets::routes().merge(app::statics()).fallback(not_found)));
+    Ok(loquat_server::serve(listener, routes).await?)
+}
+
+fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
+    if let Some(url) = &options.agent {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.context("--agent takes a URL that starts with http:// or https://")?;
+        let headers: Option<HeaderMap> = options.agent_header.iter().map(|line| header(line)).collect();
+        let headers = headers.context("--agent-header takes one line of the form \"Name: value\"")?;
+        let upstream =
+            Upstream::new(url, options.protocol, headers).context("cannot set up a client for the agent")?;
+        let source = Source::Upstream(upstream.name().into());
+        return Ok((Box::new(upstream), source));
+    }
+    if let Some(path) = &options.replay {
+        let recording = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let replay =
+            Replay::new(&recording).map_err(|why| anyhow!("cannot replay {}: {why}", path.display()))?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        return Ok((Box::new(replay), Source::Replay(name.into())));
+    }
+    Ok((Box::new(Demo), Source::Demo))
+}
+
+/// Parses `Name: value`.
+pub fn header(line: &str) -> Option<(HeaderName, HeaderValue)> {
+    let (name, value) = line.split_once(':')?;
+    Some((name.trim().parse().ok()?, value.trim().parse().ok()?))
+}
+
+fn listen(host: &str, port: u16) -> Result<TcpListener> {
+    let addresses = (host.trim_matches(['[', ']']), port).to_socket_addrs();
+    let addresses = addresses.with_context(|| format!("cannot listen on {host}"))?;
+    let address =
+        addresses.min_by_key(SocketAddr::is_ipv6).with_context(|| format!("{host} has no address"))?;
+    loquat_server::bind(address).map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => {
+            anyhow!("port {port} is in use; choose another with --port, or --port 0 for any")
+        }
+        _ => anyhow!("cannot listen on {address}: {error}"),
+    })
+}
