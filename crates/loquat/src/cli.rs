@@ -37,7 +37,6 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "there is one, and clap cannot fill a box")]
 pub enum Command {
     /// Serve the chat app and POST /agent
     #[command(after_help = SERVE_EXAMPLES)]
