@@ -19,6 +19,7 @@ mod decoder;
 pub mod json;
 #[cfg(not(target_family = "wasm"))]
 pub mod recording;
+mod repeat;
 mod report;
 mod sse;
 mod surrogate;

@@ -39,9 +39,17 @@ impl Report {
     pub fn invalid_json(&self, error: &serde_json::Error) {
         if error.is_eof() {
             self.violation("cut-json", &["the JSON stops before its end"]);
+        } else if cfg!(target_family = "wasm") {
+            // The parser's own messages would add a kilobyte to the download.
+            self.violation("invalid-json", &["not JSON, or nested over 127 deep"]);
         } else {
             self.violation("invalid-json", &["not readable as JSON: ", &error.to_string()]);
         }
+    }
+
+    /// Whether nothing was found since the last delivery.
+    pub fn is_clean(&self) -> bool {
+        self.found.borrow().is_empty()
     }
 
     /// Hands over what was found since the last call, as being about event `number`.
@@ -73,6 +81,10 @@ impl Report {
 
 /// Text from the stream, made short and safe for a one-line message.
 pub(crate) fn quote(text: &str) -> String {
-    let start = (0..=MAX_QUOTED_BYTES).rev().find_map(|end| text.get(..end.min(text.len())));
-    Writer::build(&mut |writer| writer.string(start.unwrap_or_default()))
+    Writer::build(&mut |writer| writer.string(clip(text)))
+}
+
+/// The start of a text that may be long.
+pub(crate) fn clip(text: &str) -> &str {
+    (0..=MAX_QUOTED_BYTES).rev().find_map(|end| text.get(..end.min(text.len()))).unwrap_or_default()
 }

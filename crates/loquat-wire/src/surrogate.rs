@@ -54,8 +54,11 @@ pub(crate) struct Edges {
 impl Edges {
     /// Reads `text` again with marks, to learn what stood at the ends of `delta`, its field `name`.
     pub fn find(text: &str, name: &str, delta: &str) -> Self {
-        let (marked, mut unused) = (mend(text, true), String::new());
-        let tree = json::parse_tree(&marked, &mut unused, None).unwrap_or(Json::Null);
+        if !matches!(delta.as_bytes(), [0xef, 0xbf, 0xbd, ..] | [.., 0xef, 0xbf, 0xbd]) {
+            return Self::default();
+        }
+        let marked = mend(text, true);
+        let tree = json::parse_exact(&marked, None).unwrap_or(Json::Null);
         let marked = tree.field(name).unwrap_or_default();
         let unit = |plain: Option<char>, marked: Option<char>, first: u32| {
             let offset = u32::from(marked?).wrapping_sub(first + 0x1000);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use loquat_core::{Channel, Diagnostic, Event, EventKind, Role, Severity};
+use loquat_core::{Channel, Diagnostic, Entity, Event, EventKind, Message, Role, Severity};
 
 use crate::ag_ui::type_name;
 use crate::report::quote;
@@ -128,8 +128,7 @@ impl Verifier {
             EventKind::TextDelta { id, channel, .. } => self.go_on(event, Item::of(*channel), id),
             EventKind::TextEnd { id, channel } => self.end(event, Item::of(*channel), id),
             EventKind::ToolCallStart { id, parent_id, .. } => {
-                if let Some(parent_id) = parent_id {
-                    let owner = self.claim(event, Item::Message, parent_id);
+                if let Some(owner) = parent_id.as_ref().and_then(|id| self.owner(event, Item::Message, id)) {
                     self.owners
                         .entry((Item::ToolCall, id.clone()))
                         .or_insert(event.subagent.clone().or(owner));
@@ -147,8 +146,17 @@ impl Verifier {
                 }
             }
             EventKind::ActivityDelta { id, .. } => {
-                self.claim(event, Item::Activity, id);
+                self.owner(event, Item::Activity, id);
             }
+            EventKind::Encrypted { entity: Entity::ToolCall, id, .. } => {
+                self.owner(event, Item::ToolCall, id);
+            }
+            EventKind::Encrypted { entity: Entity::Message, id, .. } => {
+                self.owner(event, Item::Message, id)
+                    .or_else(|| self.owner(event, Item::ReasoningMessage, id));
+            }
+            EventKind::MessagesSnapshot(messages) => self.learn_owners(messages),
+            EventKind::RunStarted { input: Some(input), .. } => self.learn_owners(&input.messages),
             EventKind::SubagentStarted(subagent) => {
                 if let Some(parent) =
                     subagent.parent_subagent.as_ref().filter(|id| !self.subagents.contains(*id))
@@ -172,10 +180,8 @@ impl Verifier {
             EventKind::RunStarted { .. }
             | EventKind::RunError { .. }
             | EventKind::ToolResult { .. }
-            | EventKind::Encrypted { .. }
             | EventKind::StateSnapshot(_)
             | EventKind::StateDelta(_)
-            | EventKind::MessagesSnapshot(_)
             | EventKind::Custom { .. }
             | EventKind::Raw { .. } => {}
         }
@@ -186,7 +192,8 @@ impl Verifier {
             let (name, item) = (type_name(&event.kind), item.describe(id));
             self.violation("already-open", format!("{name} for {item}, which is open since event {opened}"));
         }
-        self.claim(event, item, id);
+        self.owners.entry((item.clone(), id.into())).or_insert(event.subagent.clone());
+        self.owner(event, item, id);
     }
 
     fn go_on(&mut self, event: &Event, item: Item, id: &str) {
@@ -196,7 +203,7 @@ impl Verifier {
                 format!("{} for {}, which is not open", type_name(&event.kind), item.describe(id)),
             );
         }
-        self.claim(event, item, id);
+        self.owner(event, item, id);
     }
 
     fn end(&mut self, event: &Event, item: Item, id: &str) {
@@ -204,9 +211,24 @@ impl Verifier {
         self.open.remove(&(item, id.into()));
     }
 
-    /// Gives an item's owner. The first event to name it sets that; later ones may leave the tag out.
-    fn claim(&mut self, event: &Event, item: Item, id: &str) -> Option<String> {
-        let owner = self.owners.entry((item.clone(), id.into())).or_insert(event.subagent.clone()).clone();
+    fn learn_owners(&mut self, messages: &[Message]) {
+        for message in messages {
+            let owner = message.details.get().and_then(|details| details.subagent.clone());
+            for call in message.tool_calls() {
+                self.owners.insert((Item::ToolCall, call.id.clone()), owner.clone());
+            }
+            let item = match message.role {
+                Role::Reasoning => Item::ReasoningMessage,
+                Role::Activity => Item::Activity,
+                _ => Item::Message,
+            };
+            self.owners.insert((item, message.id.clone()), owner);
+        }
+    }
+
+    /// Gives the owner of a known item. An event may leave its tag out, but not contradict it.
+    fn owner(&mut self, event: &Event, item: Item, id: &str) -> Option<Option<String>> {
+        let owner = self.owners.get(&(item.clone(), id.into()))?.clone();
         if let Some(tag) = event.subagent.as_ref().filter(|tag| Some(*tag) != owner.as_ref()) {
             let (name, item) = (type_name(&event.kind), item.describe(id));
             self.violation(
@@ -214,7 +236,7 @@ impl Verifier {
                 format!("{name} from subagent {}, which does not own {item}", quote(tag)),
             );
         }
-        owner
+        Some(owner)
     }
 
     fn violation(&mut self, rule: &'static str, message: String) {

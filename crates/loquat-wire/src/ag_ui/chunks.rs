@@ -7,6 +7,7 @@ use loquat_core::{Channel, Event, EventKind, Role};
 use super::read_event::text_role;
 use crate::json::Object;
 use crate::report::Report;
+use crate::surrogate;
 
 /// Past this many open lanes, the oldest is closed.
 const MAX_LANES: usize = 1024;
@@ -45,7 +46,11 @@ impl Item {
         })
     }
 
-    pub fn event(&self, kind: EventKind) -> Event {
+    pub fn content(&self, delta: String) -> Event {
+        self.event(surrogate::delta(self.channel, self.id.clone().unwrap_or_default(), delta))
+    }
+
+    fn event(&self, kind: EventKind) -> Event {
         Event { subagent: self.owner.clone(), ..kind.into() }
     }
 

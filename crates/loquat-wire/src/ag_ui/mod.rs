@@ -50,6 +50,11 @@ pub fn messages_to_json<'a>(messages: impl IntoIterator<Item = &'a Message>) -> 
     json::Writer::build(&mut |writer| write_message::messages(writer, &mut messages))
 }
 
+/// One AG-UI message.
+pub fn message_to_json(message: &Message) -> String {
+    json::Writer::build(&mut |writer| write_message::message(writer, message))
+}
+
 /// Reads a JSON array of AG-UI messages, or gives its first violation.
 pub fn messages_from_json(text: &str) -> Result<Vec<Message>, Diagnostic> {
     let mut messages = Vec::new();

@@ -11,12 +11,15 @@ use super::{ERROR_KEY, read_event, takes_tag};
 use crate::Sink;
 use crate::decoder::{Input, Output, Read};
 use crate::json::{self, Field, Object};
-use crate::surrogate::{self, Edges, Joiner};
+use crate::repeat::Repeat;
+use crate::report::clip;
+use crate::surrogate::{Edges, Joiner};
 
 #[derive(Default)]
 pub(crate) struct Reader {
     lanes: Lanes,
     joiner: Joiner,
+    repeat: Repeat,
     run_id: String,
     ids_made: usize,
     thinking_span: String,
@@ -27,27 +30,30 @@ pub(crate) struct Reader {
 
 impl Read for Reader {
     fn read(&mut self, input: Input, out: &mut Output) -> Result<(), serde_json::Error> {
+        if let Some(event) = self.repeat.read(input.data) {
+            self.joiner.send(event, Edges::default(), out.sink);
+            return Ok(());
+        }
         let mut mended = String::new();
         let json = json::parse_tree(input.data, &mut mended, input.skip_raw.then_some(is_raw))?;
-        let edges = match json.field("delta") {
-            Some(delta) if mended_delta(delta) => Edges::find(input.data, "delta", delta),
-            _ => Edges::default(),
-        };
+        let delta = json.field("delta");
+        let prefix = delta.and_then(|delta| Repeat::prefix(input.data, delta));
+        let edges = delta.map(|delta| Edges::find(input.data, "delta", delta)).unwrap_or_default();
         let Some(mut object) = Object::new(json, "an event", out.report) else { return Ok(()) };
         let name = object.tag("type");
         if name.is_empty() || input.skip_raw && name == "RAW" {
             return Ok(());
         }
         object.label = &name;
-        if let Some(channel) = chunks::channel_of(&name) {
-            self.chunk(&mut object, channel, edges, out.sink);
-        } else if let Some(kind) =
-            self.thinking(&name, &mut object).or_else(|| read_event::kind(&name, &mut object))
-        {
-            let mut event = Event::from(kind);
-            read_envelope(&mut object, &mut event);
-            self.follow(&mut event);
-            self.send(event, edges, out.sink);
+        let event = match chunks::channel_of(&name) {
+            Some(channel) => self.chunk(&mut object, channel, out.sink),
+            None => self.event(&name, &mut object, out.sink),
+        };
+        if let Some(event) = event {
+            if let Some(prefix) = prefix.filter(|_| out.report.is_clean()) {
+                self.repeat.remember(prefix, &event);
+            }
+            self.joiner.send(event, edges, out.sink);
         }
         Ok(())
     }
@@ -58,30 +64,29 @@ impl Read for Reader {
 }
 
 impl Reader {
-    fn send(&mut self, event: Event, edges: Edges, sink: &mut dyn Sink) {
-        while !self.lanes.is_empty()
-            && let Some(end) = self.lanes.close_before(&event)
-        {
-            self.joiner.send(end, Edges::default(), sink);
-        }
-        self.joiner.send(event, edges, sink);
+    /// Reads anything but a chunk.
+    fn event(&mut self, name: &str, object: &mut Object, sink: &mut dyn Sink) -> Option<Event> {
+        let kind = match name.strip_prefix("THINKING_") {
+            Some(name) => self.thinking(name, object),
+            None => read_event::kind(name, object),
+        };
+        let mut event = Event::from(kind?);
+        read_envelope(object, &mut event);
+        self.follow(&mut event);
+        self.close_lanes(&event, sink);
+        Some(event)
     }
 
-    fn chunk(&mut self, object: &mut Object, channel: Option<Channel>, edges: Edges, sink: &mut dyn Sink) {
+    /// Opens the chunk's item if need be, and gives its content.
+    fn chunk(&mut self, object: &mut Object, channel: Option<Channel>, sink: &mut dyn Sink) -> Option<Event> {
         let mut chunk = Item::read(object, channel);
         let delta = object.optional("delta");
-        let content = |item: &Item, delta| {
-            item.event(surrogate::delta(channel, item.id.clone().unwrap_or_default(), delta))
-        };
         if let Some(item) = self.lanes.continued_by(&chunk) {
             item.compare(&chunk, object.report);
             let has_delta = delta.is_some();
-            let mut event = content(item, delta.unwrap_or_default());
+            let mut event = item.content(delta.unwrap_or_default());
             read_envelope(object, &mut event);
-            if has_delta || event.metadata.is_some() {
-                self.joiner.send(event, edges, sink);
-            }
-            return;
+            return (has_delta || event.metadata.is_some()).then_some(event);
         }
         if chunk.id.is_none() {
             object.missing(id_field(channel));
@@ -89,18 +94,30 @@ impl Reader {
         }
         let mut start = chunk.start(object);
         read_envelope(object, &mut start);
-        let timestamp = start.timestamp;
-        self.send(start, Edges::default(), sink);
-        if let Some(delta) = delta {
-            self.joiner.send(Event { timestamp, ..content(&chunk, delta) }, edges, sink);
-        }
+        let content = delta.map(|delta| Event {
+            timestamp: start.timestamp,
+            metadata: start.metadata.take(),
+            raw: start.raw.take(),
+            ..chunk.content(delta)
+        });
+        self.close_lanes(&start, sink);
+        sink.event(start);
         self.lanes.open(chunk);
+        content
+    }
+
+    fn close_lanes(&mut self, next: &Event, sink: &mut dyn Sink) {
+        while !self.lanes.is_empty()
+            && let Some(end) = self.lanes.close_before(next)
+        {
+            self.joiner.send(end, Edges::default(), sink);
+        }
     }
 
     /// Translates the `THINKING_*` events of 0.0.45 and before, which have no ids.
     fn thinking(&mut self, name: &str, object: &mut Object) -> Option<EventKind> {
         let channel = Channel::Reasoning;
-        let kind = match name.strip_prefix("THINKING_")? {
+        let kind = match name {
             "START" => {
                 object.take("title");
                 self.thinking_span = self.make_id();
@@ -122,7 +139,10 @@ impl Reader {
                 }
             }
             "TEXT_MESSAGE_END" => EventKind::TextEnd { id: take(&mut self.thinking_message), channel },
-            _ => return None,
+            _ => {
+                object.unknown("unknown-event", "type", object.label);
+                return None;
+            }
         };
         if !matches!(kind, EventKind::TextDelta { .. }) {
             object.report.warning(
@@ -137,7 +157,7 @@ impl Reader {
     fn follow(&mut self, event: &mut Event) {
         match &mut event.kind {
             EventKind::RunStarted { run_id, .. } => {
-                self.run_id = run_id.chars().take(64).collect();
+                self.run_id = clip(run_id).into();
                 self.interrupts.clear();
             }
             EventKind::Custom { name, value } if name == "on_interrupt" => {
@@ -180,11 +200,6 @@ fn read_envelope(object: &mut Object, event: &mut Event) {
         event.subagent = object.optional("subagentRunId");
     }
     object.finish();
-}
-
-/// Whether a delta has U+FFFD at either end, where half of a pair may have stood.
-fn mended_delta(delta: &str) -> bool {
-    matches!(delta.as_bytes(), [0xef, 0xbf, 0xbd, ..] | [.., 0xef, 0xbf, 0xbd])
 }
 
 /// Whether a field only repeats the producer's own event. That of a `CUSTOM` holds an interrupt's id.

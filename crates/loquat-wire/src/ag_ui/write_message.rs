@@ -42,7 +42,7 @@ pub(super) fn messages(writer: &mut Writer, messages: &mut dyn Iterator<Item = &
     writer.close(b']');
 }
 
-fn message(writer: &mut Writer, message: &Message) {
+pub(super) fn message(writer: &mut Writer, message: &Message) {
     let details = message.details.get();
     writer.open(b'{').text("id", &message.id).text("role", role_name(message.role));
     match message.role {

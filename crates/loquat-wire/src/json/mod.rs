@@ -10,7 +10,7 @@ mod writer;
 use serde_json::Value;
 
 pub(crate) use object::{Names, Object, name_of};
-pub(crate) use tree::{Field, Json, parse_tree};
+pub(crate) use tree::{Field, Json, parse_exact, parse_tree};
 pub(crate) use writer::Writer;
 
 /// Reads JSON text. A lone surrogate becomes U+FFFD.

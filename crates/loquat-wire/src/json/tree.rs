@@ -41,7 +41,8 @@ pub(crate) fn parse_tree<'a>(
     }
 }
 
-fn parse_exact(text: &str, skip: Option<Skip>) -> Result<Json<'_>, serde_json::Error> {
+/// As [`parse_tree`], but a lone surrogate is an error.
+pub(crate) fn parse_exact(text: &str, skip: Option<Skip>) -> Result<Json<'_>, serde_json::Error> {
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let json = Builder(skip).deserialize(&mut deserializer)?;
     deserializer.end()?;
