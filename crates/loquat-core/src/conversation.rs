@@ -180,6 +180,11 @@ impl Conversation {
         self.set_path(&path);
     }
 
+    /// Whether [`Self::take_changes`] has messages to report.
+    pub fn has_changes(&self) -> bool {
+        self.changes.path_from.is_some() || !self.changes.messages.is_empty()
+    }
+
     /// What changed since the last call.
     pub fn take_changes(&mut self) -> Changes {
         let changes = std::mem::take(&mut self.changes);

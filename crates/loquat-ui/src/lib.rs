@@ -1,1 +1,60 @@
-//! loquat-ui
+//! The custom elements. `loquat.js` defines their classes and forwards everything to a [`Controller`].
+//!
+//! Invariant: the DOM is built from nodes, never from an HTML string, and no input causes a panic.
+
+mod chat;
+mod context;
+mod copy;
+mod dom;
+mod hosted;
+mod icons;
+mod lazy;
+mod markdown;
+mod selection;
+mod stack;
+mod standalone;
+mod strings;
+mod styles;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+/// Takes the two things that only the loader can do: load a lazy module by name, and start a worker.
+#[wasm_bindgen]
+pub fn start(load_module: Function, start_worker: Function) {
+    lazy::set_loader(load_module);
+    loquat_js::set_worker_source(start_worker);
+}
+
+/// What stands behind one custom element.
+trait Behaviour {
+    /// Hears of a change or a call: `connected`, `disconnected`, or an attribute, property or method.
+    fn tell(&mut self, host: &Element, name: &str, value: &JsValue);
+}
+
+/// The Rust side of one element. It refers to the element only while that is connected, so that
+/// the garbage collector can free both.
+#[wasm_bindgen]
+pub struct Controller(Rc<RefCell<dyn Behaviour>>);
+
+#[wasm_bindgen]
+impl Controller {
+    /// A controller for the element with this tag name.
+    #[wasm_bindgen(constructor)]
+    pub fn new(tag: &str) -> Self {
+        Self(match tag {
+            "loquat-markdown" => Rc::new(RefCell::new(standalone::MarkdownElement::default())),
+            _ => Rc::new(RefCell::new(chat::ChatElement::new())),
+        })
+    }
+
+    /// Passes on a change to the element or a call of one of its methods.
+    pub fn tell(&self, host: Element, name: String, value: JsValue) {
+        let behaviour = self.0.clone();
+        loquat_js::tasks::run(move || behaviour.borrow_mut().tell(&host, &name, &value));
+    }
+}

@@ -1,0 +1,101 @@
+//! A tool call, with its result.
+
+use loquat_core::{Body, Message, ToolCall};
+use web_sys::Element;
+
+use super::fold::Fold;
+use super::json;
+use super::parts::Place;
+use crate::markdown::CodeView;
+use crate::markdown::media::MediaView;
+use crate::stack::{Item, Sight};
+use crate::{dom, icons, strings};
+
+pub struct ToolView {
+    id: String,
+    fold: Fold,
+    state: &'static str,
+    input: Option<CodeView>,
+    output: Option<(CodeView, Vec<MediaView>)>,
+}
+
+impl ToolView {
+    pub fn new(place: &Place, parent: &Element, call: &ToolCall) -> Self {
+        Self {
+            id: call.id.clone(),
+            fold: Fold::new(place, parent, "tool"),
+            state: "",
+            input: None,
+            output: None,
+        }
+    }
+
+    /// Returns false if `call` is another call.
+    pub fn update(&mut self, place: &Place, call: &ToolCall) -> bool {
+        if self.id != call.id {
+            return false;
+        }
+        let (key, _) = place.id;
+        let result = place.conversation.result_for(key, &call.id);
+        let (state, shape, words) = match result {
+            Some(result) if result.error().is_some() => ("failed", icons::ALERT, strings::TOOL_FAILED),
+            Some(_) => ("done", icons::TOOL, strings::TOOL_DONE),
+            None if place.conversation.is_live(key) => ("running", icons::SPINNER, strings::TOOL_RUNNING),
+            None => ("unanswered", icons::TOOL, strings::TOOL_NO_RESULT),
+        };
+        if std::mem::replace(&mut self.state, state) != state {
+            dom::set(&self.fold.element, "data-state", state);
+        }
+        self.fold.describe(shape, &call.name, &json::hint(&call.arguments), words);
+
+        let Some(body) = self.fold.update(place, false) else {
+            (self.input, self.output) = (None, None);
+            return true;
+        };
+        let input = self.input.get_or_insert_with(|| json::view(place.context, body, "json", strings::INPUT));
+        input.update(0, &json::indent(&call.arguments), true);
+        if let Some(result) = result {
+            let text = output_text(result);
+            let (output, _) = self.output.get_or_insert_with(|| {
+                let language = if json::is_json(&text) { "json" } else { "" };
+                (json::view(place.context, body, language, strings::OUTPUT), media(place, body, result))
+            });
+            output.update(0, &json::indent(&text), true);
+        }
+        true
+    }
+
+    pub fn fill(&mut self) -> bool {
+        self.views().fold(false, |changed, view| view.fill() | changed)
+    }
+
+    fn views(&mut self) -> impl Iterator<Item = &mut CodeView> {
+        self.input.iter_mut().chain(self.output.iter_mut().map(|(view, _)| view))
+    }
+}
+
+impl Item for ToolView {
+    fn element(&self) -> &Element {
+        &self.fold.element
+    }
+
+    fn survey(&mut self, sight: &mut Sight) -> bool {
+        self.views().fold(true, |whole, view| view.survey(sight) & whole)
+    }
+}
+
+fn output_text(result: &Message) -> String {
+    let text = result.text();
+    match result.error() {
+        Some(error) if !text.contains(error) => [error, "\n", &text].concat(),
+        _ => text,
+    }
+}
+
+fn media(place: &Place, body: &Element, result: &Message) -> Vec<MediaView> {
+    let views = result.parts.iter().filter_map(|part| match &part.body {
+        Body::Media(media) => Some(MediaView::part(place.context, media)),
+        _ => None,
+    });
+    views.inspect(|view| dom::append(body, &view.element)).collect()
+}

@@ -1,0 +1,86 @@
+//! What all views inside one element share, and what must outlive rows that come and go.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use loquat_core::Key;
+use web_sys::{Element, ShadowRoot, Url};
+
+use crate::dom;
+
+/// The height of a line of prose, for estimates.
+pub const LINE: f32 = 24.0;
+
+/// A message and the index of one of its parts.
+pub type FoldId = (Key, usize);
+
+pub struct Context {
+    pub host: Element,
+    pub root: ShadowRoot,
+    /// Whether content away from the viewport is left out of the DOM.
+    pub virtualised: bool,
+    /// About how many pixels of content were added since the viewport was last compared with it.
+    pub unsurveyed: Cell<f32>,
+    /// About how many characters fit on a line.
+    pub columns: Cell<f32>,
+    /// Addresses that the reader chose to load.
+    consented: RefCell<Vec<String>>,
+    /// Folds that the reader opened or closed.
+    folds: RefCell<Vec<(FoldId, bool)>>,
+}
+
+impl Context {
+    pub fn new(host: &Element, virtualised: bool) -> Option<Rc<Self>> {
+        Some(Rc::new(Self {
+            host: host.clone(),
+            root: host.shadow_root()?,
+            virtualised,
+            unsurveyed: Cell::new(0.0),
+            columns: Cell::new(90.0),
+            consented: RefCell::default(),
+            folds: RefCell::default(),
+        }))
+    }
+
+    /// Asks for the viewport to be compared with the content after this update.
+    pub fn ask_for_survey(&self) {
+        self.unsurveyed.set(f32::INFINITY);
+    }
+
+    /// A guess at the height of text.
+    pub fn estimate(&self, bytes: usize, lines: usize) -> f32 {
+        LINE * (bytes as f32 / self.columns.get() + 1.0).max(lines as f32)
+    }
+
+    /// Whether an address that an agent chose may be fetched. Both sides are compared as the
+    /// browser resolves them, so neither `..` nor a longer host name gets past a prefix.
+    pub fn may_fetch(&self, url: &Url) -> bool {
+        let href = url.href();
+        let prefixes = self.host.get_attribute("allow-urls").unwrap_or_default();
+        self.consented.borrow().contains(&href)
+            || prefixes
+                .split_ascii_whitespace()
+                .filter_map(resolve)
+                .any(|prefix| href.starts_with(&prefix.href()))
+    }
+
+    pub fn consent(&self, url: &Url) {
+        self.consented.borrow_mut().push(url.href());
+    }
+
+    /// What the reader last chose for a fold.
+    pub fn fold(&self, id: FoldId) -> Option<bool> {
+        self.folds.borrow().iter().find(|(known, _)| *known == id).map(|(_, open)| *open)
+    }
+
+    pub fn set_fold(&self, id: FoldId, open: bool) {
+        let mut folds = self.folds.borrow_mut();
+        folds.retain(|(known, _)| *known != id);
+        folds.push((id, open));
+    }
+}
+
+/// An address as the page would resolve it.
+pub fn resolve(url: &str) -> Option<Url> {
+    Url::new_with_base(url, &dom::document().base_uri().ok()??).ok()
+}

@@ -1,0 +1,166 @@
+//! A block of code, with its label and copy button.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use web_sys::Element;
+
+use super::highlight::{self, highlight};
+use super::lines::Lines;
+use crate::context::{Context, LINE};
+use crate::copy::CopyButton;
+use crate::dom;
+use crate::lazy::Module;
+use crate::stack::{Item, Sight, Stack};
+
+const GROUP_LINES: usize = 8;
+/// A longer line is broken, since laying out megabytes in one piece would freeze the page.
+const GROUP_BYTES: usize = 16 * 1024;
+
+pub struct CodeView {
+    element: Element,
+    body: Rc<RefCell<Body>>,
+    _copy: CopyButton,
+}
+
+struct Body {
+    source: Source,
+    closed: bool,
+    groups: Stack<Lines>,
+}
+
+struct Source {
+    language: String,
+    text: String,
+    /// Where each group starts.
+    starts: Vec<usize>,
+    /// The lexer's state after each group, as far as it is known.
+    states: Vec<u32>,
+}
+
+impl CodeView {
+    pub fn new(context: &Rc<Context>, language: &str, label: &str) -> Self {
+        let element = dom::element("div", "code");
+        dom::set(&element, "part", "code");
+        let header = dom::child(&element, "div", "code-head");
+        dom::set(&header, "data-label", label);
+        let pre = dom::child(&element, "pre", "");
+        dom::set(&pre, "tabindex", "0");
+        let source = Source {
+            language: language.to_owned(),
+            text: String::new(),
+            starts: Vec::new(),
+            states: Vec::new(),
+        };
+        let groups = Stack::new(context, &dom::child(&pre, "code", ""), None);
+        let body = Rc::new(RefCell::new(Body { source, closed: false, groups }));
+
+        if highlight::is_wanted(language) && !Module::Highlight.is_loaded() {
+            let (body, context) = (Rc::downgrade(&body), context.clone());
+            Module::Highlight.load(Box::new(move || {
+                if let Some(body) = body.upgrade() {
+                    crate::selection::preserve(&context.root, &mut || body.borrow_mut().redraw(0));
+                }
+            }));
+        }
+        let copied = Rc::downgrade(&body);
+        Self { element, body, _copy: CopyButton::new(&header, Box::new(move || text_to_copy(&copied))) }
+    }
+
+    /// Replaces the code from byte `from` on.
+    pub fn update(&self, from: usize, tail: &str, closed: bool) {
+        let mut body = self.body.borrow_mut();
+        body.closed = closed;
+        if let Some(first) = body.source.splice(from, tail) {
+            let Body { source, groups, .. } = &mut *body;
+            let estimate = |index| 0.85 * LINE * source.group(index).lines().count() as f32;
+            groups.resize(first, source.starts.len(), &estimate, &|index, _| Some(index));
+            body.redraw(first);
+            body.fill();
+        }
+    }
+
+    pub fn fill(&self) -> bool {
+        self.body.borrow_mut().fill()
+    }
+}
+
+impl Item for CodeView {
+    fn element(&self) -> &Element {
+        &self.element
+    }
+
+    fn survey(&mut self, sight: &mut Sight) -> bool {
+        self.body.borrow_mut().groups.survey(sight)
+    }
+}
+
+fn text_to_copy(body: &Weak<RefCell<Body>>) -> String {
+    let Some(body) = body.upgrade() else { return String::new() };
+    let Body { source, closed, .. } = &*body.borrow();
+    // Pasted into a shell, a final line break would run the last command.
+    source.text.strip_suffix('\n').filter(|_| *closed).unwrap_or(&source.text).to_owned()
+}
+
+impl Body {
+    fn redraw(&mut self, first: usize) {
+        self.source.states.truncate(first);
+        for (index, lines) in self.groups.mounted().filter(|(index, _)| *index >= first) {
+            self.source.draw(index, lines);
+        }
+    }
+
+    fn fill(&mut self) -> bool {
+        self.groups.fill(&mut |index| {
+            let mut lines = Lines::new();
+            self.source.draw(index, &mut lines);
+            lines
+        })
+    }
+}
+
+impl Source {
+    /// Returns the first group that changed.
+    fn splice(&mut self, from: usize, tail: &str) -> Option<usize> {
+        let (from, tail) = match tail.strip_prefix(self.text.get(from..)?) {
+            Some("") => return None,
+            Some(more) => (self.text.len(), more),
+            None => (from, tail),
+        };
+        self.text.truncate(from);
+        self.text.push_str(tail);
+
+        let first = self.starts.partition_point(|&start| start <= from).saturating_sub(1);
+        let mut start = self.starts.get(first).copied().unwrap_or(0);
+        self.starts.truncate(first);
+        while let Some(rest) = self.text.get(start..).filter(|rest| !rest.is_empty()) {
+            self.starts.push(start);
+            let limit = (GROUP_BYTES..rest.len()).find(|&at| rest.is_char_boundary(at)).unwrap_or(rest.len());
+            let breaks =
+                rest.bytes().take(limit).enumerate().filter(|(_, byte)| *byte == b'\n').take(GROUP_LINES);
+            start += match breaks.enumerate().last() {
+                Some((line, (at, _))) if line + 1 == GROUP_LINES || limit < rest.len() => at + 1,
+                _ => limit,
+            };
+        }
+        Some(first)
+    }
+
+    fn group(&self, index: usize) -> &str {
+        let edge = |index: usize| self.starts.get(index).copied().unwrap_or(self.text.len());
+        self.text.get(edge(index)..edge(index + 1)).unwrap_or_default()
+    }
+
+    fn draw(&mut self, index: usize, lines: &mut Lines) {
+        for group in self.states.len().min(index)..=index {
+            let state = group.checked_sub(1).and_then(|before| self.states.get(before)).copied().unwrap_or(0);
+            let (runs, state) = highlight(&self.language, state, self.group(group));
+            if group == self.states.len() {
+                self.states.push(state);
+            }
+            if group == index {
+                lines.update(self.group(group), &runs);
+            }
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Keeps DOM nodes in step with a tree of parsed nodes, touching only what differs.
+
+use std::rc::Rc;
+
+use loquat_js::js;
+use loquat_markdown::{Code, Image, Node, Tag};
+use web_sys::{Element, Text};
+
+use super::code::CodeView;
+use super::media::MediaView;
+use super::table::TableView;
+use super::{links, math};
+use crate::context::Context;
+use crate::hosted::{self, Hosted};
+use crate::stack::{Item, Sight};
+use crate::{dom, strings};
+
+pub enum View {
+    Text(Text, String),
+    Element(Element, Tag, Vec<View>),
+    Code(CodeView, String),
+    Fence(Hosted, Code),
+    Table(Box<TableView>),
+    Math(Element, String, bool),
+    Image(MediaView, Box<Image>),
+}
+
+/// Makes `views[from..]`, children of `parent`, show `nodes`.
+pub fn patch(context: &Rc<Context>, parent: &Element, views: &mut Vec<View>, from: usize, nodes: Vec<Node>) {
+    let len = from + nodes.len();
+    for (index, node) in (from..).zip(nodes) {
+        match views.get_mut(index) {
+            Some(view) => {
+                if let Err(node) = view.patch(context, 0, node) {
+                    let fresh = View::new(context, node);
+                    let _ = parent.replace_child(fresh.node(), view.node());
+                    *view = fresh;
+                }
+            }
+            None => {
+                let view = View::new(context, node);
+                dom::append(parent, view.node());
+                views.push(view);
+            }
+        }
+    }
+    for view in views.drain(len.min(views.len())..) {
+        dom::remove(view.node());
+    }
+}
+
+/// Surveys the code and tables among `views`, at any depth.
+pub fn survey(views: &mut [View], sight: &mut Sight) -> bool {
+    views.iter_mut().fold(true, |whole, view| {
+        whole
+            & match view {
+                View::Element(_, _, children) => survey(children, sight),
+                View::Code(code, _) => code.survey(sight),
+                View::Table(table) => table.survey(sight),
+                _ => true,
+            }
+    })
+}
+
+/// Fills the code and tables among `views`, at any depth.
+pub fn fill(views: &mut [View]) -> bool {
+    views.iter_mut().fold(false, |changed, view| {
+        changed
+            | match view {
+                View::Element(_, _, children) => fill(children),
+                View::Code(code, _) => code.fill(),
+                View::Table(table) => table.fill(),
+                _ => false,
+            }
+    })
+}
+
+/// The bytes of code, rows of a table or items of a list: what the pieces of a long block add to.
+pub fn extent(node: &mut Node) -> usize {
+    match node {
+        Node::Code(code) => code.text.len(),
+        _ => members(node).map_or(0, |members| members.len()),
+    }
+}
+
+/// Adds the next piece of a long block to the pieces before it.
+pub fn join(whole: &mut Node, mut piece: Node) {
+    if let (Node::Code(whole), Node::Code(piece)) = (&mut *whole, &piece) {
+        whole.text.push_str(&piece.text);
+        whole.closed = piece.closed;
+    } else if let (Some(whole), Some(piece)) = (members(whole), members(&mut piece)) {
+        whole.append(piece);
+    }
+}
+
+fn members(node: &mut Node) -> Option<&mut Vec<Node>> {
+    match node {
+        Node::Element(Tag::Table, sections) => members(sections.last_mut()?),
+        Node::Element(_, children) => Some(children),
+        _ => None,
+    }
+}
+
+impl View {
+    fn new(context: &Rc<Context>, node: Node) -> Self {
+        let mut view = match &node {
+            Node::Text(text) => return Self::Text(dom::text(text), text.clone()),
+            Node::Math { tex, display } => {
+                return Self::Math(math::view(tex, *display), tex.clone(), *display);
+            }
+            Node::Image(image) => {
+                return Self::Image(MediaView::image(context, image), Box::new(image.clone()));
+            }
+            Node::Element(Tag::Table, _) => Self::Table(Box::new(TableView::new(context))),
+            Node::Element(tag, _) => {
+                let element = dom::create(tag.name());
+                describe(&element, tag);
+                Self::Element(element, tag.clone(), Vec::new())
+            }
+            Node::Code(Code { language, closed, .. }) => {
+                match hosted::renderer(context, "fences", &language.to_ascii_lowercase()) {
+                    Some(renderer) => {
+                        let unseen =
+                            Code { language: language.clone(), text: String::new(), closed: !closed };
+                        Self::Fence(Hosted::new(context, renderer), unseen)
+                    }
+                    None => Self::Code(CodeView::new(context, language, language), language.clone()),
+                }
+            }
+        };
+        let _ = view.patch(context, 0, node);
+        view
+    }
+
+    fn node(&self) -> &web_sys::Node {
+        match self {
+            Self::Text(text, _) => text,
+            Self::Element(element, ..) | Self::Math(element, ..) => element,
+            Self::Code(code, _) => code.element(),
+            Self::Fence(hosted, _) => &hosted.slot,
+            Self::Table(table) => table.element(),
+            Self::Image(media, _) => &media.element,
+        }
+    }
+
+    /// Shows `node`, whose content starts at `from` (see [`extent`]), or gives it back if it needs
+    /// another kind of view.
+    pub fn patch(&mut self, context: &Rc<Context>, from: usize, node: Node) -> Result<(), Node> {
+        match (self, node) {
+            (Self::Text(text, shown), Node::Text(new)) => {
+                dom::rewrite(text, shown, &new);
+                *shown = new;
+            }
+            (Self::Element(element, shown, views), Node::Element(tag, children))
+                if shown.name() == tag.name() =>
+            {
+                if from == 0 && *shown != tag {
+                    shown.attributes(&mut |name, _| dom::toggle(element, name, false));
+                    describe(element, &tag);
+                    *shown = tag;
+                }
+                let was_task = is_task(views);
+                patch(context, element, views, from, children);
+                if *shown == Tag::Item && is_task(views) != was_task {
+                    element.set_class_name(if was_task { "" } else { "task" });
+                }
+            }
+            (Self::Table(table), Node::Element(Tag::Table, sections)) => table.update(from, sections),
+            (Self::Code(view, language), Node::Code(code)) if *language == code.language => {
+                view.update(from, &code.text, code.closed);
+            }
+            (Self::Fence(hosted, shown), Node::Code(code)) if shown.language == code.language => {
+                if shown.text.get(from..) != Some(&code.text) || shown.closed != code.closed {
+                    shown.text = [shown.text.get(..from).unwrap_or_default(), &code.text].concat();
+                    shown.closed = code.closed;
+                    let text = shown.text.strip_suffix('\n').unwrap_or(&shown.text);
+                    let props = [
+                        ("language", &code.language.into()),
+                        ("code", &text.into()),
+                        ("closed", &code.closed.into()),
+                    ];
+                    hosted.update(js::object(&props), text.to_owned());
+                }
+            }
+            (Self::Math(_, shown, block), Node::Math { tex, display })
+                if *shown == tex && *block == display => {}
+            (Self::Image(_, shown), Node::Image(image)) if **shown == image => {}
+            (_, node) => return Err(node),
+        }
+        Ok(())
+    }
+}
+
+fn describe(element: &Element, tag: &Tag) {
+    tag.attributes(&mut |name, value| dom::set(element, name, value));
+    match tag {
+        Tag::Link { .. } => links::describe(element),
+        Tag::Checkbox { checked } => {
+            dom::set(element, "aria-label", if *checked { strings::TASK_DONE } else { strings::TASK_OPEN });
+        }
+        _ => {}
+    }
+}
+
+fn is_task(children: &[View]) -> bool {
+    match children.first() {
+        Some(View::Element(_, Tag::Checkbox { .. }, _)) => true,
+        Some(View::Element(_, Tag::Paragraph, children)) => is_task(children),
+        _ => false,
+    }
+}

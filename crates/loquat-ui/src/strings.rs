@@ -1,0 +1,47 @@
+//! Everything that the elements say.
+
+pub const ANSWERING: &str = "Answering";
+pub const ANSWER_READY: &str = "Answer ready";
+pub const BAD_PROMPTS: &str = "The prompts attribute of <loquat-chat> must be a JSON array of strings.";
+pub const CONVERSATION: &str = "Conversation";
+pub const COPIED: &str = "Copied";
+pub const COPY: &str = "Copy code";
+pub const COPY_FAILED: &str = "Could not copy";
+pub const CUT_OFF: &str = "The answer was cut off";
+pub const CUT_OFF_DETAIL: &str = "The connection ended before the agent had finished.";
+pub const EDIT: &str = "Edit queued message";
+pub const FAILED: &str = "The agent ran into an error";
+pub const FILE: &str = "File";
+pub const IMAGE: &str = "Image";
+pub const INCOMPLETE: &str = "Incomplete";
+pub const INPUT: &str = "Input";
+pub const INTERRUPTED: &str = "The agent is waiting for an answer";
+pub const JUMP: &str = "Jump to latest";
+pub const LOAD_FAILED: &str = "could not be loaded from ";
+pub const LOAD_FROM: &str = "Load from ";
+pub const MESSAGE: &str = "Message";
+pub const NO_ENDPOINT: &str = "This chat has no agent: set its endpoint attribute to a URL.";
+pub const OUTPUT: &str = "Output";
+pub const PLACEHOLDER: &str = "Ask anything…";
+pub const QUEUED: &str = "Queued";
+pub const REFUSED: &str = "The request was refused";
+pub const REMOVE: &str = "Remove queued message";
+pub const RETRY: &str = "Try again";
+pub const SEND: &str = "Send";
+pub const STALLED: &str = "Still waiting for the agent…";
+pub const STOP: &str = "Stop";
+pub const STOPPED: &str = "Stopped";
+pub const TASK_DONE: &str = "Done";
+pub const TASK_OPEN: &str = "To do";
+pub const THINKING: &str = "Thinking…";
+pub const THOUGHT: &str = "Reasoning";
+pub const TOOL_DONE: &str = "Done";
+pub const TOOL_FAILED: &str = "Failed";
+pub const TOOL_NO_RESULT: &str = "No result";
+pub const TOOL_RUNNING: &str = "Running…";
+pub const UNKNOWN_PROTOCOL: &str = "The protocol attribute must be one of: ";
+pub const UNREACHABLE: &str = "Could not reach the agent";
+pub const UNREACHABLE_DETAIL: &str =
+    "Check the connection. If the agent is on another origin, it must allow this one.";
+pub const UNREADABLE: &str = "The answer could not be read";
+pub const WELCOME: &str = "How can I help?";
