@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicase::UniCase;
 
 use crate::inline::parser;
-use crate::text::{byte, count, find, from, part};
+use crate::text::{byte, code_span_length, count, find, from, part};
 
 /// The three separate sets of labels.
 #[derive(Clone, Copy)]
@@ -68,19 +68,17 @@ impl Definitions {
         added
     }
 
-    /// Numbers the footnote marks in `line`, outside code spans.
-    pub fn add_marks(&mut self, line: &str) {
-        let mut in_code = false;
-        for (at, current) in line.bytes().enumerate() {
-            if current == b'`' && byte(line, at + 1) != b'`' {
-                in_code = !in_code;
-            } else if current == b'['
-                && !in_code
-                && let Some(label) = footnote_label(from(line, at))
-            {
-                self.add(Space::Number, label, "", "");
+    /// Numbers the footnote marks in `line`, outside code spans, and says whether any was new.
+    pub fn add_marks(&mut self, line: &str) -> bool {
+        let (mut at, mut added) = (0, false);
+        while at < line.len() {
+            let rest = from(line, at);
+            if let Some(label) = footnote_label(rest) {
+                added |= self.add(Space::Number, label, "", "");
             }
+            at += code_span_length(rest).max(1);
         }
+        added
     }
 }
 

@@ -143,6 +143,9 @@ impl Document {
         }
         tokens.extend_from_slice(all.get(first..last).unwrap_or(&[]));
         let is_live = last == all.len() && !self.is_finished;
+        // The unfinished line may also reach back into the block above, if it ends a `<details>`.
+        let has_last_line =
+            is_live || (!self.is_finished && last == end.token && last > self.committed.0.tokens);
         Builder {
             text: &self.text,
             partial_end: self.partial_end,
@@ -150,7 +153,7 @@ impl Document {
             inlines: Inlines {
                 definitions: &self.definitions,
                 is_finished: self.is_finished,
-                new_labels: is_live.then(Vec::new),
+                new_labels: has_last_line.then(Vec::new),
             },
             tree: Tree::default(),
         }
@@ -244,7 +247,9 @@ impl Document {
                         let is_in_last = self.bounds(self.len().saturating_sub(1)).0.token <= index;
                         let block = if is_in_last { self.len().saturating_sub(1) } else { block };
                         self.first_bracket = Some(self.first_bracket.map_or(block, |first| first.min(block)));
-                        self.definitions.add_marks(line);
+                        if self.definitions.add_marks(line) {
+                            self.redefine();
+                        }
                     }
                 }
                 Some(&Token::Footnote(span)) => {

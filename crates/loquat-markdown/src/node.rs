@@ -196,8 +196,8 @@ impl Tag {
                     set("title", title);
                 }
             }
-            Tag::FootnoteMark { number } => set("data-footnote-mark", &number.to_string()),
-            Tag::Footnote { number } => set("data-footnote", &number.to_string()),
+            Tag::FootnoteMark { number } => set("data-footnote-mark", &u64::from(*number).to_string()),
+            Tag::Footnote { number } => set("data-footnote", &u64::from(*number).to_string()),
             _ => {}
         }
     }

@@ -61,6 +61,15 @@ pub fn find(text: &str, start: usize, needle: &str) -> Option<usize> {
     (start..text.len()).find(|&at| byte(text, at) == first && starts(from(text, at), needle))
 }
 
+/// Roughly, the length of the code span that the line `rest` starts with: enough to skip over it.
+pub fn code_span_length(rest: &str) -> usize {
+    let ticks = count_of(rest, b"`");
+    if ticks == 0 {
+        return 0;
+    }
+    find(rest, ticks, "`").map_or(ticks, |close| close + run(from(rest, close)))
+}
+
 /// `text` without the ASCII bytes of `set` at its end.
 pub fn trim_end<'a>(text: &'a str, set: &[u8]) -> &'a str {
     part(text, 0, text.len() - text.bytes().rev().take_while(|byte| set.contains(byte)).count())
@@ -76,7 +85,7 @@ pub fn append(out: &mut String, text: &str) {
     let mut start = 0;
     while let Some(at) = find(text, start, "\0") {
         out.push_str(part(text, start, at));
-        out.push_str("\u{fffd}");
+        out.push('\u{fffd}');
         start = at + 1;
     }
     out.push_str(from(text, start));

@@ -1,7 +1,8 @@
 //! Reads one line: its indentation, and what its first characters mean.
 
 use super::Span;
-use crate::text::{byte, count, count_of, from, has_any, only, part, run, starts};
+use crate::definitions::footnote_label;
+use crate::text::{after, byte, code_span_length, count, count_of, from, has_any, only, part, run, starts};
 
 /// A position in a line, which may be inside a tab.
 #[derive(Clone, Copy)]
@@ -134,15 +135,14 @@ pub const END_SUMMARY: &str = "</summary>";
 
 /// The length of `rest` up to a tag that ends `<details>` or `<summary>`, outside code spans.
 pub fn length_to_end_tag(rest: &str) -> usize {
-    let mut in_code = false;
-    for (at, current) in rest.bytes().enumerate() {
-        in_code ^= current == b'`';
+    let mut at = 0;
+    loop {
+        at += code_span_length(from(rest, at)).max(after(rest, at).len_utf8());
         let tail = from(rest, at);
-        if at > 0 && current == b'<' && !in_code && (starts(tail, END_DETAILS) || starts(tail, END_SUMMARY)) {
-            return at;
+        if tail.is_empty() || starts(tail, END_DETAILS) || starts(tail, END_SUMMARY) {
+            return at.min(rest.len());
         }
     }
-    rest.len()
 }
 
 /// Whether a line that so far ends in `rest` could still become more than one thing.
@@ -151,5 +151,6 @@ pub fn is_undecided(rest: &str) -> bool {
     only(rest, b" \t-*+_=#|:~`")
         || (digits <= 9 && matches!(from(rest, digits), "" | "." | ")"))
         || fence_length(rest).is_some()
+        || footnote_label(rest).is_some_and(|label| label.len() + 3 == rest.len())
         || [DETAILS, SUMMARY, END_DETAILS, END_SUMMARY].iter().any(|tag| starts(tag, rest))
 }

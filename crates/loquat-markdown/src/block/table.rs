@@ -1,6 +1,6 @@
 //! Splits the lines of a table into cells.
 
-use crate::text::{append, byte, find, from, has_any, only, part, trim, trim_end};
+use crate::text::{append, byte, code_span_length, find, from, has_any, only, part, trim, trim_end};
 use crate::{Align, Tag, inline::Inlines, tree::Tree};
 
 /// Short rows are padded, so this bounds how many cells a byte of input can make.
@@ -82,7 +82,7 @@ fn split(line: &str, skips_spans: bool, limit: usize) -> Vec<&str> {
                 cells.push(part(line, start, at));
                 start = at + 1;
             }
-            b'`' if skips_spans => at = find(line, at + 1, "`").unwrap_or(at),
+            b'`' if skips_spans => at += code_span_length(from(line, at)) - 1,
             b'$' if skips_spans => at = crate::inline::math::dollar_end(line, at).map_or(at, |end| end - 1),
             _ => {}
         }

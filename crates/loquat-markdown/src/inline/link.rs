@@ -71,8 +71,9 @@ fn skip_until(text: &str, mut at: usize, stops: &[u8]) -> usize {
 
 /// What is inside the brackets that `text` ends with.
 pub fn last_label(text: &str) -> &str {
-    let is_opener =
-        |&at: &usize| byte(text, at) == b'[' && (at - trim_end(part(text, 0, at), b"\\").len()) % 2 == 0;
+    let is_opener = |&at: &usize| {
+        byte(text, at) == b'[' && (at - trim_end(part(text, 0, at), b"\\").len()).is_multiple_of(2)
+    };
     let start = (0..text.len()).rfind(is_opener).unwrap_or(0);
     part(text, start + 1, text.len().saturating_sub(1))
 }

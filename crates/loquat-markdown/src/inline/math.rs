@@ -1,6 +1,8 @@
 //! Tells formulas from prices, shell variables and escaped brackets.
 
-use crate::text::{after, before, byte, count, find, from, has_any, is_cjk, part, run, trim};
+use crate::text::{
+    after, before, byte, code_span_length, count, find, from, has_any, is_cjk, part, run, trim,
+};
 
 /// A longer inline formula that has no closer yet is shown as text, not held back.
 const MAX_HELD: usize = 400;
@@ -38,10 +40,10 @@ pub fn block_closer(rest: &str) -> Option<&'static str> {
 
 /// Whether `line` opens a `$$` without closing it, or the reverse.
 pub fn has_odd_doubles(line: &str) -> bool {
-    let (mut is_odd, mut in_code) = (false, false);
-    for (at, current) in line.bytes().enumerate() {
-        in_code ^= current == b'`';
-        is_odd ^= current == b'$' && !in_code && byte(line, at + 1) == b'$';
+    let (mut at, mut is_odd) = (0, false);
+    while at < line.len() {
+        is_odd ^= byte(line, at) == b'$' && byte(line, at + 1) == b'$';
+        at += if byte(line, at) == b'`' { code_span_length(from(line, at)) } else { 1 };
     }
     is_odd
 }

@@ -1,6 +1,6 @@
 //! The text of a paragraph, heading or cell, parsed by `pulldown-cmark`.
 //!
-//! The parser is given a [mask](mask) of the text, of the same length, in which everything that Loquat
+//! The parser is given a mask of the text, of the same length, in which everything that Loquat
 //! reads differently is blanked out. Its events are then filled from the real text by their offsets.
 
 mod emphasis;

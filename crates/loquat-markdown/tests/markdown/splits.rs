@@ -131,6 +131,15 @@ fn generated_texts() {
 }
 
 #[test]
+fn footnote_numbers_reach_earlier_blocks() {
+    // The line scan takes the first mark for code. In the second text, one line spans two blocks.
+    for text in ["`` [^a] ` one\n\ntwo\n\nthree [^a]\n\nfour", "<details>\n[^a]: one</details>two more words"]
+    {
+        (0..8).for_each(|seed| check_a_split(text, &mut Random(seed)));
+    }
+}
+
+#[test]
 fn written_texts() {
     let cases = cases::all().into_iter().map(|case| case["markdown"].as_str().unwrap().to_string());
     let mut random = Random(1);

@@ -92,9 +92,10 @@ fn what_would_flash_is_held_back() {
     ] {
         check(&[(&format!("a {tail}"), "<p>a</p>")]);
     }
-    for line in
-        ["-", "- ", "--", "==", "1", "1.", "##", ">", "``", "```py", "|", "$$", "$$\nx", "\\[\nx", "<deta"]
-    {
+    for line in [
+        "-", "- ", "--", "==", "1", "1.", "##", ">", "``", "```py", "|", "$$", "$$\nx", "\\[\nx", "<deta",
+        "[^1]",
+    ] {
         check(&[(&format!("a\n{line}"), "<p>a</p>")]);
     }
     check(&[

@@ -183,4 +183,8 @@ fn footnotes_are_numbered_by_first_mention() {
          <div data-footnote=\"2\"><p>one</p><p>two</p></div><div data-footnote=\"1\"><p>three</p></div>",
     )]);
     check_unchanged(&["match [^a-z] here"]);
+    check(&[(
+        "` a[^x]\n\n[^x]: b",
+        "<p>` a<sup data-footnote-mark=\"1\">1</sup></p><div data-footnote=\"1\"><p>b</p></div>",
+    )]);
 }
