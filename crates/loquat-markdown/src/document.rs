@@ -181,6 +181,7 @@ impl Document {
         {
             self.redefine();
         }
+        let stays_open = !self.is_finished && !finish;
         self.is_finished = finish;
         self.partial_end = None;
         self.scanner.restore(&self.committed.0);
@@ -205,7 +206,7 @@ impl Document {
 
         // A block that the unfinished line began, and still begins, shields the one above it.
         let is_kept = self.scanner.blocks.get(blocks.wrapping_sub(1)).copied() == last_block;
-        self.mark_changed(if is_kept && !has_new_lines && !finish {
+        self.mark_changed(if is_kept && !has_new_lines && stays_open {
             blocks.saturating_sub(1)
         } else {
             settled
