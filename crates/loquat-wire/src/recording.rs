@@ -40,8 +40,16 @@ impl std::error::Error for UnknownFormat {}
 pub fn decode(bytes: &[u8], sink: &mut dyn Sink) -> Result<Protocol, UnknownFormat> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = text.trim_start();
-    let decoded = if text.starts_with(['{', '[']) { decode_json(text, sink) } else { None };
-    decoded.or_else(|| decode_sse(text, sink)).ok_or(UnknownFormat { is_empty: text.is_empty() })
+    let decoded = if text.starts_with(['{', '[']) { None } else { decode_sse(text, sink) };
+    let decoded = decoded.or_else(|| decode_json(from_first_bracket(text)?, sink));
+    decoded.ok_or(UnknownFormat { is_empty: text.is_empty() })
+}
+
+/// Passes over a title, a comment or an HTTP head.
+fn from_first_bracket(text: &str) -> Option<&str> {
+    let lines = text.split_inclusive(['\n', '\r']);
+    let skipped = lines.take_while(|line| !line.trim_start().starts_with(['{', '['])).map(str::len).sum();
+    text.get(skipped..).map(str::trim_start)
 }
 
 fn decode_sse(text: &str, sink: &mut dyn Sink) -> Option<Protocol> {
@@ -83,7 +91,7 @@ fn json_events(text: &str) -> Box<dyn Iterator<Item = &str> + '_> {
         return Box::new(Values(items));
     }
     // Line by line, a damaged event costs no other.
-    let lines = || text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    let lines = || text.split(['\n', '\r']).filter(|line| !matches!(line.trim(), "" | "```"));
     let is_event = |line: &str| line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_ok();
     if lines().take(2).any(is_event) { Box::new(lines().flat_map(Values)) } else { Box::new(Values(text)) }
 }

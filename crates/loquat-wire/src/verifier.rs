@@ -137,7 +137,11 @@ impl Verifier {
             }
             EventKind::ToolCallArgs { id, .. } => self.go_on(event, Item::ToolCall, id),
             EventKind::ToolCallEnd { id } => self.end(event, Item::ToolCall, id),
-            EventKind::ReasoningStarted { id } => self.start(event, Item::ReasoningSpan, id),
+            EventKind::ReasoningStarted { id } => {
+                // A span and a reasoning message with the same id have the same owner.
+                self.owners.entry((Item::ReasoningMessage, id.clone())).or_insert(event.subagent.clone());
+                self.start(event, Item::ReasoningSpan, id);
+            }
             EventKind::ReasoningFinished { id } => self.end(event, Item::ReasoningSpan, id),
             EventKind::ActivitySnapshot { id, replace, .. } => {
                 let owner = self.owners.entry((Item::Activity, id.clone())).or_insert(event.subagent.clone());

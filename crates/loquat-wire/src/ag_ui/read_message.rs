@@ -50,7 +50,9 @@ pub(super) fn input(object: &mut Object) -> RunInput {
 }
 
 pub(super) fn messages_in(object: &mut Object) -> Option<Vec<Message>> {
-    object.require("messages");
+    if !object.require("messages") {
+        return None;
+    }
     Some(messages(object.array("messages")?, object.report))
 }
 

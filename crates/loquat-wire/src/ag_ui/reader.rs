@@ -40,7 +40,10 @@ impl Read for Reader {
         let prefix = delta.and_then(|delta| Repeat::prefix(input.data, delta));
         let edges = delta.map(|delta| Edges::find(input.data, "delta", delta)).unwrap_or_default();
         let Some(mut object) = Object::new(json, "an event", out.report) else { return Ok(()) };
-        let name = object.tag("type");
+        let name = object.take("type").map(|json| object.text_of("type", json)).unwrap_or_default();
+        if name.is_empty() {
+            object.missing("type");
+        }
         if name.is_empty() || input.skip_raw && name == "RAW" {
             return Ok(());
         }

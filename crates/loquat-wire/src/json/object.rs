@@ -80,7 +80,16 @@ impl<'a> Object<'a> {
 
     pub fn take(&mut self, name: &str) -> Option<Json<'a>> {
         match self.remove(name) {
-            Some(Json::Null) => None,
+            Some(Json::Null) => {
+                // Only the author of a server needs to know, and some send several in every event.
+                if cfg!(not(target_family = "wasm")) {
+                    self.report.warning(
+                        "null-field",
+                        &[self.label, ": ", name, " is null; 1.0 clients need it left out"],
+                    );
+                }
+                None
+            }
             json => json,
         }
     }

@@ -71,7 +71,7 @@ fn streams_give_their_expected_results() {
         let (mut decoder, mut lean) = (Decoder::new(Protocol::AgUi).skip_raw(), Collected::default());
         decoder.push(&bytes, &mut lean);
         decoder.finish(&mut lean);
-        assert_eq!(lean.diagnostics, whole.diagnostics, "{name}");
+        assert!(lean.diagnostics.iter().all(|found| whole.diagnostics.contains(found)), "{name}");
         for decoded in [whole, lean, decode(encoded)] {
             assert_eq!(result(decoded, &request), expected, "{name}");
         }

@@ -87,6 +87,7 @@ fn content_survives_wrong_and_missing_fields() {
         {"type":"MESSAGES_SNAPSHOT","messages":null}
         {"type":"STATE_SNAPSHOT"}
         {"delta":"no type"}
+        {"type":""}
     "#));
     assert_eq!(texts(&decoded), json!(["ab42", "[{\"rows\":2}]", "no id"]));
     let (wrong, missing) = ("wrong-type", "missing-field");
@@ -94,7 +95,7 @@ fn content_survives_wrong_and_missing_fields() {
         rules(&decoded),
         [(1, wrong), (2, wrong), (3, wrong), (3, wrong), (4, wrong), (4, missing)]
             .into_iter()
-            .chain((5..=8).map(|number| (number, missing)))
+            .chain((5..=9).map(|number| (number, missing)))
             .collect::<Vec<_>>()
     );
 }
@@ -113,6 +114,13 @@ fn unknown_material_is_stripped_and_named_once() {
         [(1, "unknown-role"), (1, "unknown-part"), (2, "unknown-field"), (4, "unknown-event")]
     );
     assert!(!decoded.diagnostics[3].message.contains(char::is_control));
+}
+
+#[test]
+fn null_is_absent_with_a_warning() {
+    let decoded = decode(sse(r#"{"type":"TEXT_MESSAGE_START","messageId":"m","role":null}"#));
+    assert_eq!(decoded.events, decode(sse(r#"{"type":"TEXT_MESSAGE_START","messageId":"m"}"#)).events);
+    assert_eq!(rules(&decoded), [(1, "null-field")]);
 }
 
 #[test]

@@ -52,6 +52,10 @@ fn items_open_and_close_in_order() {
         ("REASONING_START:a REASONING_MESSAGE_START:a REASONING_END:a", "5 still-open"),
         ("REASONING_MESSAGE_START:a TEXT_MESSAGE_END:a REASONING_MESSAGE_END:a", "3 not-open"),
         ("STEP_STARTED:s STEP_STARTED:s@x STEP_FINISHED:s STEP_FINISHED:s@x", ""),
+        (
+            "REASONING_START:a REASONING_END:a REASONING_MESSAGE_START:a@x REASONING_MESSAGE_END:a",
+            "4 wrong-owner",
+        ),
         ("STEP_STARTED:s@x STEP_FINISHED:s", "3 not-open, 4 still-open"),
         ("TEXT_MESSAGE_START:m@x TEXT_MESSAGE_CONTENT:m TEXT_MESSAGE_END:m@y", "4 wrong-owner"),
         ("TEXT_MESSAGE_START:m@x TEXT_MESSAGE_END:m TOOL_CALL_START:c TOOL_CALL_END:c@x", ""),

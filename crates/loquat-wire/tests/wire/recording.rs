@@ -25,6 +25,8 @@ fn every_form_gives_the_same_events() {
         sse(LINES),
         format!("HTTP/1.1 200 OK\ncontent-type: text/event-stream\n\n{}", sse(LINES)),
         LINES.into(),
+        format!("```json\n{LINES}```\n"),
+        format!("// Saved by hand\n{array:#}"),
         LINES.replace('\n', "  \n\n"),
         LINES.replace('\n', ""),
         array.as_array().unwrap().iter().map(|event| format!("{event:#}\n")).collect(),

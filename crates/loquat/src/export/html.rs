@@ -87,9 +87,9 @@ fn element(out: &mut String, before: &str, text: &str, after: &str) {
 fn code(out: &mut String, label: &str, language: &str, text: &str) {
     element(
         out,
-        "<div class=\"code\"><header data-label=\"",
+        "<div class=\"code\"><div class=\"code-head\" data-label=\"",
         label,
-        "\"></header><pre tabindex=\"0\"><code>",
+        "\"></div><pre tabindex=\"0\"><code>",
     );
     if let Some(language) = loquat_highlight::language(language) {
         loquat_highlight::highlight(language, State::default(), text, &mut |token, text| match token {

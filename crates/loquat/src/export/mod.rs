@@ -113,6 +113,10 @@ impl Sink for Reader {
     }
 
     fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        // Nothing is lost by it.
+        if diagnostic.rule == "null-field" {
+            return;
+        }
         self.faults += 1;
         if self.faults <= FAULTS_SHOWN {
             note(&recording::describe(&diagnostic));
