@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use js_sys::{Function, Uint8Array};
+use js_sys::{Atomics, Function, Int32Array, Uint8Array, WebAssembly};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{ReadableStreamDefaultReader, Response};
@@ -16,25 +16,32 @@ use crate::{FLUSH_INTERVAL, js};
 
 /// How many chunks in a row are passed on at once after a pause, so that the first words never wait.
 const FREE_CHUNKS: u64 = 3;
+/// Also the longest that the end of an answer waits.
+const NAP_MILLIS: f64 = 15.0;
 /// A batch this large gains nothing by waiting for more.
 pub(crate) const LARGE_BATCH: u32 = 32 * 1024;
 
 /// Fetches `request.url` with `request` as its options, and calls `post` with each of:
-/// `{status, type}` once; `{bytes}` any number of times; `{done, error?}` once, last.
+/// `{status, type}` once; `{bytes}` any number of times; `{bytes, done}` once, last.
+/// `own_thread` says that nothing else runs on this thread, so that it may sleep.
 #[wasm_bindgen]
-pub fn read(request: JsValue, post: Function) {
+pub fn read(request: JsValue, post: Function, own_thread: bool) {
     spawn_local(async move {
         let batcher = Rc::new(RefCell::new(Batcher { post, pending: Vec::new(), due: 0, timer: None }));
-        let outcome = read_all(&request, &batcher).await;
-        let error = outcome.err().map(|error| js::get(&error, "message").as_string().unwrap_or_default());
+        // Browsers say nothing useful of why a request failed; how far it got tells the rest.
+        let _ = read_all(&request, &batcher, own_thread.then(Naps::new).flatten()).await;
         let mut batcher = batcher.borrow_mut();
         let bytes = Uint8Array::from(batcher.pending.as_slice());
         batcher.timer = None;
-        batcher.send(&[("bytes", &bytes), ("done", &JsValue::TRUE), ("error", &error.into())]);
+        batcher.send(&[("bytes", &bytes), ("done", &JsValue::TRUE)]);
     });
 }
 
-async fn read_all(request: &JsValue, batcher: &Rc<RefCell<Batcher>>) -> Result<(), JsValue> {
+async fn read_all(
+    request: &JsValue,
+    batcher: &Rc<RefCell<Batcher>>,
+    naps: Option<Rc<Naps>>,
+) -> Result<(), JsValue> {
     let response: Response =
         JsFuture::from(js::fetch(&js::get(request, "url"), request)?).await?.unchecked_into();
     let content_type = response.headers().get("content-type")?;
@@ -48,6 +55,36 @@ async fn read_all(request: &JsValue, batcher: &Rc<RefCell<Batcher>>) -> Result<(
             return Ok(());
         }
         Batcher::add(batcher, &chunk.unchecked_into());
+        if let Some(naps) = naps.as_ref().filter(|_| batcher.borrow().timer.is_some()) {
+            naps.take_one_soon();
+        }
+    }
+}
+
+/// The browser wakes a reader for each chunk, but merges those that arrive while its thread is
+/// blocked. Short naps thus cut the cost of a fast stream to a fraction.
+struct Naps {
+    never_changes: Int32Array,
+    due: RefCell<Option<Timer>>,
+}
+
+impl Naps {
+    /// Only shared memory can be waited on, and only WebAssembly makes that on an ordinary page.
+    fn new() -> Option<Rc<Self>> {
+        let one = &JsValue::from(1);
+        let limits = js::object(&[("initial", one), ("maximum", one), ("shared", &JsValue::TRUE)]);
+        let memory = WebAssembly::Memory::new(limits.unchecked_ref()).ok()?;
+        Some(Rc::new(Self { never_changes: Int32Array::new(&memory.buffer()), due: RefCell::default() }))
+    }
+
+    /// From a timer, so that all chunks that are already waiting are read first.
+    fn take_one_soon(self: &Rc<Self>) {
+        self.due.borrow_mut().get_or_insert_with(|| {
+            Timer::method(0, self, |naps| {
+                let _ = Atomics::wait_with_timeout(&naps.never_changes, 0, 0, NAP_MILLIS);
+                naps.due.take();
+            })
+        });
     }
 }
 

@@ -75,7 +75,7 @@ impl Job {
                 }
             });
         });
-        reader::read(self.request.clone(), post.into_js_value().unchecked_into());
+        reader::read(self.request.clone(), post.into_js_value().unchecked_into(), false);
     }
 }
 

@@ -23,6 +23,11 @@ use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
+// Smaller and faster than the default allocator.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// Takes the two things that only the loader can do: load a lazy module by name, and start a worker.
 #[wasm_bindgen]
 pub fn start(load_module: Function, start_worker: Function) {

@@ -5,7 +5,7 @@ import { initSync, read } from './loquat_ui.js';
 const post = (message) => postMessage(message, { transfer: message.bytes ? [message.bytes.buffer] : [] });
 
 addEventListener('message', ({ data }) => {
-  if (!(data instanceof WebAssembly.Module)) return read(data, post);
+  if (!(data instanceof WebAssembly.Module)) return read(data, post, true);
   initSync({ module: data });
   return post({});
 });
