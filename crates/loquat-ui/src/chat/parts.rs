@@ -107,7 +107,7 @@ fn show_activity(place: &Place, fold: &mut Fold, view: &mut Option<CodeView>, ac
     match fold.update(place, false) {
         Some(body) => view.get_or_insert_with(|| json::view(place.context, body, "json", "")).update(
             0,
-            &json::indent(&activity.content.to_string()),
+            &json::indent(&loquat_wire::json::to_string(&activity.content)),
             true,
         ),
         None => *view = None,
