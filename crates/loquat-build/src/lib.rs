@@ -21,6 +21,8 @@ pub const MODULES: &[&str] = &["loquat-ui", "loquat-highlight", "loquat-math"];
 pub const KEEP_NAMES: &str = "LOQUAT_KEEP_NAMES";
 
 const SCRIPTS: &str = "packages/loquat/src";
+/// What the loader draws with until the WebAssembly arrives.
+const SHELL_STYLES: [&str; 2] = ["crates/loquat-ui/styles/tokens.css", "crates/loquat-ui/styles/shell.css"];
 
 /// A built file.
 #[derive(Hash)]
@@ -72,7 +74,13 @@ pub fn build(workspace: &Path, target_dir: &Path, scratch: &Path) -> Result<Web>
     let folder = format!("runtime-{}", fingerprint(&runtime));
     let entry = scripts.join("loquat.js");
     let entry = fs::read_to_string(&entry).with_context(|| format!("cannot read {}", entry.display()))?;
-    let entry = script::shrink(&entry).replace("./runtime/", &format!("./{folder}/"));
+    let mut shell = String::new();
+    for file in SHELL_STYLES {
+        shell += &fs::read_to_string(workspace.join(file)).with_context(|| format!("cannot read {file}"))?;
+    }
+    let entry = script::shrink(&entry)
+        .replace("./runtime/", &format!("./{folder}/"))
+        .replace("'/* shell styles */'", &format!("`{}`", script::shrink(&shell)));
 
     let mut files = vec![File { path: "loquat.js".into(), bytes: entry.into() }];
     files.extend(runtime.into_iter().map(|file| File { path: format!("{folder}/{}", file.path), ..file }));

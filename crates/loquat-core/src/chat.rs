@@ -12,7 +12,9 @@ pub type Millis = u64;
 /// How long a stream may stay open after its run has ended before a waiting message goes anyway.
 const LINGER: Millis = 1_000;
 const MAX_DIAGNOSTICS: usize = 200;
-const NO_RESULT: &str = "The call ended without a result.";
+
+/// The result, and the error, of a tool call that was stopped or left behind by a new message.
+pub const CANCELLED_CALL: &str = "The call was cancelled before it had a result.";
 
 /// What the transport must do.
 #[derive(Clone, Debug, PartialEq)]
@@ -167,6 +169,7 @@ impl Chat {
         if matches!(self.phase(), Phase::Running { .. }) {
             self.hang_up();
             self.conversation.close_run(RunStatus::Cancelled);
+            self.close_open_questions();
         }
     }
 
@@ -297,9 +300,9 @@ impl Chat {
             .map(|call| call.id.clone())
             .collect();
         while let Some(call_id) = unanswered.pop() {
-            let mut result = Message::with_text((self.new_id)(), Role::Tool, NO_RESULT);
+            let mut result = Message::with_text((self.new_id)(), Role::Tool, CANCELLED_CALL);
             let details = result.details.edit();
-            (details.tool_call_id, details.error) = (Some(call_id), Some(NO_RESULT.into()));
+            (details.tool_call_id, details.error) = (Some(call_id), Some(CANCELLED_CALL.into()));
             self.conversation.add_result(result);
         }
         let dismiss = |interrupt: Interrupt| Resume {

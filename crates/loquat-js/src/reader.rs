@@ -20,6 +20,8 @@ const FREE_CHUNKS: u64 = 3;
 const NAP_MILLIS: f64 = 15.0;
 /// A batch this large gains nothing by waiting for more.
 pub(crate) const LARGE_BATCH: u32 = 32 * 1024;
+/// Decoding a batch is one task, which must stay short.
+const MAX_BATCH: u32 = 512 * 1024;
 
 /// Fetches `request.url` with `request` as its options, and calls `post` with each of:
 /// `{status, type}` once; `{bytes}` any number of times; `{bytes, done}` once, last.
@@ -101,7 +103,10 @@ impl Batcher {
         let mut batcher = this.borrow_mut();
         if chunk.length() >= LARGE_BATCH {
             batcher.flush();
-            return batcher.send(&[("bytes", chunk)]);
+            for start in (0..chunk.length()).step_by(MAX_BATCH as usize) {
+                batcher.send(&[("bytes", &chunk.slice(start, start + MAX_BATCH))]);
+            }
+            return;
         }
         let start = batcher.pending.len();
         batcher.pending.resize(start + chunk.length() as usize, 0);

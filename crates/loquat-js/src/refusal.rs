@@ -13,7 +13,7 @@ pub(crate) fn describe(body: &[u8]) -> String {
     let json = js_sys::JSON::parse(text).unwrap_or_default();
     let reason = match text.bytes().next() {
         Some(b'{' | b'[' | b'"') => reason_in(&json, 0).unwrap_or_default(),
-        Some(b'<') => title_of(text).unwrap_or_default().to_owned(),
+        Some(b'<') => unescape(title_of(text).unwrap_or_default()),
         _ => text.to_owned(),
     };
     let mut line = String::new();
@@ -39,4 +39,20 @@ fn reason_in(value: &JsValue, depth: u8) -> Option<String> {
 fn title_of(html: &str) -> Option<&str> {
     let tag = html.as_bytes().windows(6).position(|window| window.eq_ignore_ascii_case(b"<title"))?;
     html.get(tag..)?.split_once('>')?.1.split('<').next()
+}
+
+/// Undoes what templates do to a title.
+fn unescape(html: &str) -> String {
+    const ENTITIES: [(&str, char); 6] =
+        [("amp;", '&'), ("lt;", '<'), ("gt;", '>'), ("quot;", '"'), ("#39;", '\''), ("#x27;", '\'')];
+    let mut pieces = html.split('&');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let known =
+            ENTITIES.iter().find_map(|(name, character)| Some((*character, piece.strip_prefix(name)?)));
+        let (character, rest) = known.unwrap_or(('&', piece));
+        text.push(character);
+        text.push_str(rest);
+    }
+    text
 }

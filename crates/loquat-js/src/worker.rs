@@ -25,9 +25,17 @@ pub fn set_worker_source(start: Function) {
 
 /// Starts a worker for the next request, unless one is waiting.
 pub fn warm_worker() {
-    if SPARE.with_borrow(Option::is_none) {
+    if SPARE.with_borrow(Option::is_none) && fetch_is_native() {
         SPARE.set(Thread::start());
     }
+}
+
+/// A page that wraps `fetch`, to sign or trace requests, must still see ours.
+fn fetch_is_native() -> bool {
+    let fetch = js::get(&js_sys::global(), "fetch");
+    let source = js::call_method(&fetch, "toString", &[]).ok().and_then(|source| source.as_string());
+    // A wrapper that was bound or proxied also claims to be native, but has lost the name.
+    source.is_some_and(|source| source.trim_start().starts_with("function fetch()") && source.len() < 50)
 }
 
 /// A request under way. Dropping it hangs up.
@@ -47,7 +55,7 @@ impl Reading {
     pub(crate) fn start(request: JsValue, receive: Rc<dyn Fn(JsValue)>) -> Self {
         let job = Rc::new(Job { request, receive, local: RefCell::new(None) });
         warm_worker();
-        let thread = SPARE.take();
+        let thread = SPARE.take().filter(|_| fetch_is_native());
         match &thread {
             Some(thread) => {
                 thread.job.replace(Rc::downgrade(&job));
@@ -103,8 +111,10 @@ enum State {
 
 impl Thread {
     fn start() -> Option<Rc<Self>> {
-        let source = SOURCE.with_borrow(Clone::clone)?;
+        // A source that fails once is not asked again.
+        let source = SOURCE.take()?;
         let worker = js::call(&source, &JsValue::UNDEFINED, &[]).ok().filter(JsValue::is_object)?;
+        SOURCE.set(Some(source));
         let worker: Worker = worker.unchecked_into();
         Some(Rc::new_cyclic(|this: &Weak<Self>| {
             let this = this.clone();

@@ -27,6 +27,8 @@ pub struct Context {
     consented: RefCell<Vec<String>>,
     /// Folds that the reader opened or closed.
     folds: RefCell<Vec<(FoldId, bool)>>,
+    /// The `<details>` in markdown that the reader opened, by how their text starts.
+    open_details: RefCell<Vec<String>>,
 }
 
 impl Context {
@@ -39,6 +41,7 @@ impl Context {
             columns: Cell::new(90.0),
             consented: RefCell::default(),
             folds: RefCell::default(),
+            open_details: RefCell::default(),
         }))
     }
 
@@ -61,7 +64,7 @@ impl Context {
             || prefixes
                 .split_ascii_whitespace()
                 .filter_map(resolve)
-                .any(|prefix| href.starts_with(&prefix.href()))
+                .any(|prefix| is_under(&href, &prefix.href()))
     }
 
     pub fn consent(&self, url: &Url) {
@@ -78,6 +81,33 @@ impl Context {
         folds.retain(|(known, _)| *known != id);
         folds.push((id, open));
     }
+
+    pub fn toggle_details(&self, details: &Element) {
+        let (name, open) = (name_of(details), !details.has_attribute("open"));
+        dom::toggle(details, "open", open);
+        let mut opened = self.open_details.borrow_mut();
+        opened.retain(|known| !name.starts_with(known));
+        opened.extend(open.then_some(name));
+    }
+
+    pub fn restore_details(&self, details: &Element) {
+        let name = name_of(details);
+        dom::toggle(details, "open", self.open_details.borrow().iter().any(|known| name.starts_with(known)));
+    }
+}
+
+fn name_of(details: &Element) -> String {
+    details.text_content().unwrap_or_default().chars().take(80).collect()
+}
+
+/// A prefix ends where a part of the path does, and some servers read `..%2f` as a way out of it.
+fn is_under(href: &str, prefix: &str) -> bool {
+    let Some(rest) = href.strip_prefix(prefix) else { return false };
+    let at_boundary =
+        prefix.ends_with(['/', '=', '?']) || rest.is_empty() || rest.starts_with(['/', '?', '#']);
+    let path = rest.split(['?', '#']).next().unwrap_or_default().as_bytes();
+    at_boundary
+        && !path.windows(3).any(|code| code.eq_ignore_ascii_case(b"%2f") || code.eq_ignore_ascii_case(b"%5c"))
 }
 
 /// An address as the page would resolve it.

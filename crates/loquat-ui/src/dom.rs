@@ -101,9 +101,13 @@ pub fn rewrite(node: &Text, old: &str, new: &str) {
 }
 
 /// Through the object model, which `style-src 'self'` allows.
-pub fn set_height(element: &Element, pixels: u32) {
+pub fn set_pixels(element: &Element, property: &str, pixels: i32) {
     let _ =
-        element.unchecked_ref::<HtmlElement>().style().set_property("height", &(pixels.to_string() + "px"));
+        element.unchecked_ref::<HtmlElement>().style().set_property(property, &(pixels.to_string() + "px"));
+}
+
+pub fn focus(element: &Element) {
+    let _ = js::call_method(element, "focus", &[&js::object(&[("preventScroll", &JsValue::TRUE)])]);
 }
 
 /// The nearest element at or above the target of `event` that matches `selector`.

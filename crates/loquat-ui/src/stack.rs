@@ -23,11 +23,11 @@ const EAGER_PIXELS: f32 = 900.0;
 pub struct Sight {
     pub top: f32,
     pub height: f32,
-    /// Whether a fill follows. If not, the survey only measures.
-    pub plans: bool,
     pub selection: Option<web_sys::Range>,
-    /// The first visible item whose content is all there, and its top.
-    pub anchor: Option<(Element, f64)>,
+    /// Whether all that is selected must be mounted too.
+    pub mounts_selection: bool,
+    /// The first visible item whose content is all there.
+    pub anchor: Option<Element>,
 }
 
 impl Sight {
@@ -35,9 +35,12 @@ impl Sight {
         top + height >= self.top - margin * self.height && top <= self.top + (1.0 + margin) * self.height
     }
 
+    fn selects(&self, element: &Element) -> bool {
+        self.selection.as_ref().is_some_and(|range| range.intersects_node(element) == Ok(true))
+    }
+
     fn pins(&self, element: &Element) -> bool {
-        let selected = |range: &web_sys::Range| range.intersects_node(element) == Ok(true);
-        self.selection.as_ref().is_some_and(selected) || element.matches(":focus-within") == Ok(true)
+        self.selects(element) || element.matches(":focus-within") == Ok(true)
     }
 }
 
@@ -58,12 +61,10 @@ pub struct Stack<T> {
 }
 
 impl<T: Item> Stack<T> {
-    /// Items go into `container`, before `end`.
-    pub fn new(context: &Rc<Context>, container: &Element, end: Option<Element>) -> Self {
+    pub fn new(context: &Rc<Context>, container: &Element) -> Self {
         let frame = Frame {
             context: context.clone(),
             container: container.clone(),
-            end,
             heights: Vec::new(),
             slots: Vec::new(),
             last_gap: Gap::default(),
@@ -124,7 +125,6 @@ impl<T: Item> Stack<T> {
 struct Frame {
     context: Rc<Context>,
     container: Element,
-    end: Option<Element>,
     /// Measured where an item has been mounted, else estimated.
     heights: Vec<f32>,
     /// The mounted items, in order.
@@ -144,7 +144,7 @@ struct Slot {
 #[derive(Default)]
 struct Gap {
     element: Option<Element>,
-    height: u32,
+    height: i32,
 }
 
 impl Frame {
@@ -193,8 +193,7 @@ impl Frame {
         let mut origin = None;
         for (position, slot) in self.slots.iter_mut().enumerate() {
             let bounds = slot.element.get_bounding_client_rect();
-            let (exact_top, height) = (bounds.top(), bounds.height() as f32);
-            let top = exact_top as f32;
+            let (top, height) = (bounds.top() as f32, bounds.height() as f32);
             self.heights[slot.index] = height;
             origin.get_or_insert(top - slot.gap.height as f32);
             slot.leaving = !sight.reaches(top, height, KEPT);
@@ -202,13 +201,14 @@ impl Frame {
             let whole_inside = inside(position, sight);
             whole &= whole_inside;
             if sight.anchor.is_none() && whole_inside && height > 0.0 && sight.reaches(top, height, 0.0) {
-                sight.anchor = Some((slot.element.clone(), exact_top));
+                sight.anchor = Some(slot.element.clone());
             }
         }
         for slot in &mut self.slots {
-            slot.leaving = slot.leaving && any_far && sight.plans && !sight.pins(&slot.element);
+            slot.leaving = slot.leaving && any_far && !sight.pins(&slot.element);
         }
-        if !sight.plans {
+        if sight.mounts_selection {
+            self.wanted = self.selected_gaps(sight);
             return whole;
         }
 
@@ -232,6 +232,23 @@ impl Frame {
         whole
     }
 
+    /// The items from the first gap that the selection crosses to the last.
+    fn selected_gaps(&self, sight: &Sight) -> Range<usize> {
+        let gaps = self
+            .slots
+            .iter()
+            .map(|slot| (&slot.gap, slot.index))
+            .chain([(&self.last_gap, self.heights.len())]);
+        let (mut from, mut selected) = (0, 0..0);
+        for (gap, end) in gaps {
+            if gap.element.as_ref().is_some_and(|gap| sight.selects(gap)) {
+                selected = if selected.is_empty() { from } else { selected.start }..end;
+            }
+            from = end + 1;
+        }
+        selected
+    }
+
     fn sweep(&mut self) -> bool {
         let before = self.slots.len();
         self.slots.retain(|slot| {
@@ -247,7 +264,7 @@ impl Frame {
     fn mount(&mut self, position: usize, index: usize, element: &Element) {
         let next = match self.slots.get(position) {
             Some(slot) => slot.gap.element.as_ref().or(Some(&slot.element)),
-            None => self.last_gap.element.as_ref().or(self.end.as_ref()),
+            None => self.last_gap.element.as_ref(),
         };
         dom::insert(&self.container, element, next.map(AsRef::as_ref));
         self.slots
@@ -261,13 +278,13 @@ impl Frame {
             changed |= slot.gap.resize(&self.heights[from..slot.index], &self.container, Some(&slot.element));
             from = slot.index + 1;
         }
-        self.last_gap.resize(&self.heights[from..], &self.container, self.end.as_ref()) || changed
+        self.last_gap.resize(&self.heights[from..], &self.container, None) || changed
     }
 }
 
 impl Gap {
     fn resize(&mut self, heights: &[f32], container: &Element, before: Option<&Element>) -> bool {
-        let height = (heights.iter().copied().map(f64::from).sum::<f64>() + 0.5) as u32;
+        let height = (heights.iter().copied().map(f64::from).sum::<f64>() + 0.5) as i32;
         if std::mem::replace(&mut self.height, height) == height {
             return false;
         }
@@ -276,11 +293,17 @@ impl Gap {
             return true;
         }
         let element = self.element.get_or_insert_with(|| {
-            let gap = dom::element(if container.local_name() == "table" { "tbody" } else { "span" }, "gap");
+            let tag = match container.local_name().as_str() {
+                "tbody" => "tr",
+                "ol" | "ul" => "li",
+                _ => "span",
+            };
+            let gap = dom::element(tag, "gap");
+            dom::set(&gap, "aria-hidden", "true");
             dom::insert(container, &gap, before.map(AsRef::as_ref));
             gap
         });
-        dom::set_height(element, height);
+        dom::set_pixels(element, "height", height);
         true
     }
 }

@@ -35,6 +35,7 @@ pub const TASK_DONE: &str = "Done";
 pub const TASK_OPEN: &str = "To do";
 pub const THINKING: &str = "Thinking…";
 pub const THOUGHT: &str = "Reasoning";
+pub const TOOL_CANCELLED: &str = "Cancelled";
 pub const TOOL_DONE: &str = "Done";
 pub const TOOL_FAILED: &str = "Failed";
 pub const TOOL_NO_RESULT: &str = "No result";
@@ -44,4 +45,5 @@ pub const UNREACHABLE: &str = "Could not reach the agent";
 pub const UNREACHABLE_DETAIL: &str =
     "Check the connection. If the agent is on another origin, it must allow this one.";
 pub const UNREADABLE: &str = "The answer could not be read";
+pub const UNREADABLE_DETAIL: &str = "It is not an event stream. Check the address of the agent.";
 pub const WELCOME: &str = "How can I help?";

@@ -19,7 +19,7 @@ thread_local! {
          [data-loquat-theme=dark]{--_loquat-scheme:dark}\
          [data-loquat-theme=auto]{--_loquat-scheme:light dark}",
     );
-    static CHAT: JsValue = sheet(concat!(include_str!("../styles/chat.css"), include_str!("../styles/message.css")));
+    static CHAT: JsValue = sheet(concat!(include_str!("../styles/shell.css"), include_str!("../styles/chat.css"), include_str!("../styles/message.css")));
 }
 
 pub fn adopt_for_markdown(root: &ShadowRoot) {

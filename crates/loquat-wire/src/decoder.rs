@@ -45,6 +45,12 @@ pub(crate) trait Read {
     /// Decodes one wire event, unless its data is not JSON.
     fn read(&mut self, input: Input, out: &mut Output) -> Result<(), serde_json::Error>;
 
+    /// If the last event was a delta with its text last, its data up to that text. Events that start
+    /// the same may then be read as one.
+    fn repeated_start(&self) -> &str {
+        ""
+    }
+
     /// Releases what was held back for an event that never came.
     fn finish(&mut self, out: &mut Output);
 }
@@ -84,6 +90,13 @@ impl Decoder {
         self
     }
 
+    /// Gives a run of deltas that arrive together as one, which makes the same conversation sooner.
+    #[must_use]
+    pub fn merge_deltas(mut self) -> Self {
+        self.frames.merges = true;
+        self
+    }
+
     /// Decodes the events that `bytes` complete.
     pub fn push(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         self.framer.push(bytes, &mut |frame| self.frames.decode(frame, sink));
@@ -102,14 +115,33 @@ pub(crate) struct FrameDecoder {
     report: Report,
     number: usize,
     skip_raw: bool,
+    merges: bool,
 }
 
 impl FrameDecoder {
     pub fn new(protocol: Protocol) -> Self {
-        Self { reader: protocol.reader(), report: Report::default(), number: 0, skip_raw: false }
+        Self {
+            reader: protocol.reader(),
+            report: Report::default(),
+            number: 0,
+            skip_raw: false,
+            merges: false,
+        }
     }
 
     pub fn decode(&mut self, frame: Frame, sink: &mut dyn Sink) {
+        if let Frame::Following { name, bytes, taken } = frame {
+            let (start, mut rest) = (self.reader.repeated_start().as_bytes(), bytes);
+            if self.merges
+                && !start.is_empty()
+                && let Some((count, data)) = crate::merge::take_run(name, start, &mut rest)
+            {
+                *taken = bytes.len() - rest.len();
+                self.number += count - 1;
+                self.decode(Frame::Event { name, data: &data }, sink);
+            }
+            return;
+        }
         let Frame::Event { name, data } = frame else {
             self.number += 1;
             self.report

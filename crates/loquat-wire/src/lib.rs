@@ -17,6 +17,7 @@
 pub mod ag_ui;
 mod decoder;
 pub mod json;
+mod merge;
 #[cfg(not(target_family = "wasm"))]
 pub mod recording;
 mod repeat;

@@ -30,6 +30,11 @@ impl Repeat {
         data.get(..start.checked_sub(1)?).filter(|_| is_last)
     }
 
+    /// The text that a repetition starts with; empty if there is nothing to repeat.
+    pub fn expected(&self) -> &str {
+        &self.prefix
+    }
+
     /// Keeps `event`, which was read without fault from a text that starts with `prefix`.
     pub fn remember(&mut self, prefix: &str, event: &Event) {
         let (channel, id) = match &event.kind {

@@ -17,6 +17,8 @@ pub(crate) enum Frame<'a> {
     Event { name: &'a [u8], data: &'a [u8] },
     /// An event passed [`MAX_EVENT_BYTES`]; the rest of it is skipped.
     TooLarge,
+    /// What follows an event called `name` in the same read. The receiver may take whole events from its front.
+    Following { name: &'a [u8], bytes: &'a [u8], taken: &'a mut usize },
 }
 
 /// Splits bytes into events.
@@ -56,8 +58,10 @@ impl Framer {
                 && let [b'\n', b'\n', rest @ ..] | [b'\r', b'\n', b'\r', b'\n', rest @ ..] = rest
             {
                 emit(Frame::Event { name: &self.name, data });
+                let mut taken = 0;
+                emit(Frame::Following { name: &self.name, bytes: rest, taken: &mut taken });
                 self.name.clear();
-                bytes = rest;
+                bytes = rest.get(taken..).unwrap_or_default();
                 continue;
             }
             // Of a skipped line, it only matters whether it is blank.

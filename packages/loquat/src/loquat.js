@@ -33,17 +33,18 @@ let workerPolicy;
 /** @param {WebAssembly.Module} module */
 function startWorker(module) {
   const { href, origin } = new URL('./runtime/worker.js', import.meta.url);
-  // A page that wraps `fetch`, to sign or trace requests, must still see ours.
-  if (origin !== location.origin || !String(fetch).includes('[native code]')) return undefined;
+  if (origin !== location.origin) return undefined;
   workerPolicy ??= Reflect.get(globalThis, 'trustedTypes')?.createPolicy('loquat', { createScriptURL: () => href });
   const worker = new Worker(workerPolicy?.createScriptURL(href) ?? href, { type: 'module' });
   worker.postMessage(module, []);
   return worker;
 }
 
+const wasmUrl = new URL('./runtime/loquat_ui_bg.wasm', import.meta.url);
+
 async function load() {
   const [module, runtime] = await Promise.all([
-    WebAssembly.compileStreaming(fetch(new URL('./runtime/loquat_ui_bg.wasm', import.meta.url))),
+    WebAssembly.compileStreaming(fetch(wasmUrl)),
     import('./runtime/loquat_ui.js'),
   ]);
   await runtime.default({ module_or_path: module });
@@ -57,9 +58,20 @@ const loading = load();
 let runtime;
 
 /** Resolves once the elements are working. They keep what they are given until then. */
-export const ready = loading.then((loaded) => {
-  runtime = loaded;
-});
+export const ready = loading.then(
+  (loaded) => {
+    runtime = loaded;
+  },
+  (cause) => {
+    throw new Error(`Loquat could not load ${wasmUrl}: ${cause.message}`, { cause });
+  },
+);
+
+/**
+ * Half of a surrogate pair cannot cross into WebAssembly, so it waits for its other half.
+ * @param {string} text
+ */
+const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, -1) : text);
 
 class LoquatElement extends HTMLElement {
   /** @type {Controller | undefined} */
@@ -72,7 +84,14 @@ class LoquatElement extends HTMLElement {
   constructor() {
     super();
     this.attachShadow({ mode: 'open' });
-    if (!runtime) ready.then(() => this.#deliver(), (error) => this.shadowRoot?.append(`Loquat could not load: ${error}`));
+    if (runtime) return;
+    ready.then(
+      () => this.#deliver(),
+      (error) => {
+        this.shadowRoot?.prepend(error.message);
+        console.error(error);
+      },
+    );
   }
 
   /** The host's own renderers for fenced blocks, by language. */
@@ -127,6 +146,31 @@ class LoquatElement extends HTMLElement {
 export class LoquatChat extends LoquatElement {
   static observedAttributes = ['endpoint', 'protocol', 'prompts', 'placeholder', 'allow-urls'];
 
+  connectedCallback() {
+    if (!runtime && !this.shadowRoot?.firstChild) this.#showStandIn();
+    super.connectedCallback();
+  }
+
+  /** Lets a person write and send while the WebAssembly is on its way. The real composer takes over. */
+  #showStandIn() {
+    const [frame, footer, composer] = ['frame', 'footer', 'composer'].map((className) =>
+      Object.assign(document.createElement('div'), { className, part: className }));
+    const input = Object.assign(document.createElement('textarea'), {
+      className: 'input', part: 'input', rows: 1, ariaLabel: 'Message', placeholder: this.getAttribute('placeholder') ?? '',
+    });
+    input.addEventListener('keydown', (event) => {
+      if (event.keyCode !== 13 || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      // The text stays in view until it can go, and stays for good if loading fails.
+      this.tell('submit');
+    });
+    const styles = new CSSStyleSheet();
+    styles.replaceSync('/* shell styles */');
+    footer.appendChild(composer).append(input);
+    this.shadowRoot?.adoptedStyleSheets.push(styles);
+    this.shadowRoot?.append(frame, footer);
+  }
+
   /**
    * Sends a message, or queues it during a run.
    * @param {string} text
@@ -151,6 +195,7 @@ export class LoquatMarkdown extends LoquatElement {
   static observedAttributes = ['streaming', 'allow-urls'];
 
   #text = '';
+  #held = '';
 
   /** All of the markdown so far. */
   get text() {
@@ -159,7 +204,9 @@ export class LoquatMarkdown extends LoquatElement {
 
   set text(text) {
     this.#text = String(text ?? '');
-    this.tell('text', this.#text);
+    const sent = whole(this.#text);
+    this.#held = this.#text.slice(sent.length);
+    this.tell('text', sent);
   }
 
   /** Whether more text may come. Until it is cleared, unfinished syntax is hidden. */
@@ -177,7 +224,10 @@ export class LoquatMarkdown extends LoquatElement {
    */
   push(delta) {
     this.#text += delta;
-    this.tell('push', String(delta));
+    const unsent = this.#held + delta;
+    const sent = whole(unsent);
+    this.#held = unsent.slice(sent.length);
+    this.tell('push', sent);
   }
 }
 

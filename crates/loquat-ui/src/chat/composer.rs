@@ -77,8 +77,19 @@ impl Composer {
         self.edited();
     }
 
+    /// Takes over from the loader's stand-in, with what was typed there.
+    pub fn take_over(&self, stand_in: &Element) {
+        self.add(&stand_in.unchecked_ref::<HtmlTextAreaElement>().value());
+        for edge in ["selectionStart", "selectionEnd"] {
+            js::set(&self.input, edge, &js::get(stand_in, edge));
+        }
+        if stand_in.matches(":focus") == Ok(true) {
+            self.focus();
+        }
+    }
+
     pub fn focus(&self) {
-        let _ = self.input.focus();
+        dom::focus(&self.input);
     }
 
     pub fn set_placeholder(&self, placeholder: &str) {
@@ -115,8 +126,8 @@ impl Composer {
     fn edited(&self) {
         self.update_button();
         if !self.sizes_itself {
-            dom::set_height(&self.input, 0);
-            dom::set_height(&self.input, self.input.scroll_height().unsigned_abs());
+            dom::set_pixels(&self.input, "height", 0);
+            dom::set_pixels(&self.input, "height", self.input.scroll_height());
         }
     }
 
@@ -135,7 +146,8 @@ impl Composer {
         };
         dom::set(&self.button, "data-action", action);
         dom::label(&self.button, label);
-        dom::toggle(&self.button, "disabled", wanted == Button::Disabled);
+        // A button that is really disabled drops the focus.
+        dom::set(&self.button, "aria-disabled", if wanted == Button::Disabled { "true" } else { "false" });
         self.icon.set(shape);
     }
 }

@@ -47,12 +47,14 @@ impl Behaviour for ChatElement {
         let store = &self.store;
         match (name, &self.view) {
             ("connected", None) => self.view = ChatView::new(host, store, &self.draft),
+            ("connected", Some(view)) => view.transcript.moved(),
             ("disconnected", Some(view)) => {
                 self.draft = view.composer.draft();
                 self.view = None;
                 store.command(&mut |chat, _| chat.stop());
             }
             ("send", Some(view)) => view.send(value.as_string().unwrap_or_default()),
+            ("submit", Some(view)) => view.composer.submit(),
             ("send", None) => send(host, store, value.as_string().unwrap_or_default()),
             ("stop", _) => store.command(&mut |chat, _| chat.stop()),
             ("retry", _) => start_run(host, store, &mut Chat::retry),
@@ -76,6 +78,8 @@ struct ChatView {
 impl ChatView {
     fn new(host: &Element, store: &Rc<Store>, draft: &str) -> Option<Rc<Self>> {
         let context = Context::new(host, true)?;
+        let stand_in = context.root.query_selector("textarea").ok().flatten();
+        let loader_nodes = [context.root.first_element_child(), context.root.last_element_child()];
         styles::adopt_for_chat(&context.root);
         let view = Rc::new_cyclic(|this: &std::rc::Weak<Self>| {
             let transcript = Transcript::new(&context, store);
@@ -107,6 +111,8 @@ impl ChatView {
         if !draft.is_empty() {
             view.composer.add(draft);
         }
+        stand_in.inspect(|stand_in| view.composer.take_over(stand_in));
+        loader_nodes.iter().flatten().for_each(Element::remove);
         view.configure();
         view.draw();
         Some(view)
@@ -144,6 +150,8 @@ impl ChatView {
         let mut unqueue = |chat: &mut Chat, _| unqueued = chat.unqueue(value.parse().unwrap_or(usize::MAX));
         match button.get_attribute("data-action").unwrap_or_default().as_str() {
             "send" => self.composer.submit(),
+            // The second click of a double click on Send lands on Stop.
+            "stop" if loquat_js::js::get(event, "detail").as_f64() > Some(1.0) => {}
             "stop" => self.store.command(&mut |chat, _| chat.stop()),
             "prompt" => self.send(value),
             "remove" => self.store.command(&mut unqueue),

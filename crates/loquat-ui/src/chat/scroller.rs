@@ -1,10 +1,11 @@
 //! Follows the end of the transcript, or holds the reader's place.
 //!
 //! The scroller is laid out from the bottom (`column-reverse`), so `scrollTop` is 0 at the end and
-//! negative above it. Following then needs no scroll writes, and so cannot fight the reader; and
-//! rows that are mounted above the viewport move nothing.
-
-use std::cell::Cell;
+//! negative above it. Following then needs no scroll writes, and so cannot fight the reader.
+//!
+//! A scroll write, or any change of height, derails an animated scroll and stops a flick. So while
+//! the reader scrolls, what the content gains or loses goes into slack at its two ends, which is
+//! taken up once they pause.
 
 use loquat_js::js;
 use web_sys::Element;
@@ -17,72 +18,144 @@ const FOLLOW_DISTANCE: f64 = 150.0;
 const TOLERANCE: f64 = 0.5;
 
 pub struct Scroller {
-    pub element: Element,
-    jump_button: Element,
-    following: Cell<bool>,
+    element: Element,
+    content: Element,
+    following: bool,
     /// The position after the last scroll that was accounted for.
-    known_top: Cell<f64>,
+    known_top: f64,
+    anchor: Option<Anchor>,
+    scrolling: bool,
+    /// Pixels added above and below the content.
+    slack: [i32; 2],
+}
+
+/// Something that the reader is looking at, and its distance from the two ends of the content.
+struct Anchor {
+    element: Element,
+    distances: [f64; 2],
+}
+
+/// What a scroll event turned out to be.
+#[derive(PartialEq)]
+pub enum Movement {
+    /// Loquat's own.
+    None,
+    Step,
+    /// Further than the viewport is high.
+    Leap,
 }
 
 impl Scroller {
-    pub fn new(element: Element, jump_button: Element) -> Self {
-        dom::show(&jump_button, false);
-        Self { element, jump_button, following: Cell::new(true), known_top: Cell::new(0.0) }
+    pub fn new(element: Element, content: Element) -> Self {
+        Self {
+            element,
+            content,
+            following: true,
+            known_top: 0.0,
+            anchor: None,
+            scrolling: false,
+            slack: [0; 2],
+        }
     }
 
     pub fn is_following(&self) -> bool {
-        self.following.get()
+        self.following
     }
 
     /// Goes to the end and stays there.
-    pub fn follow(&self) {
-        self.set_following(true);
-        if self.known_top.replace(0.0) != 0.0 {
+    pub fn follow(&mut self) {
+        (self.following, self.anchor) = (true, None);
+        self.set_slack([0; 2]);
+        if self.known_top != 0.0 {
             self.scroll_to(0.0);
         }
     }
 
-    /// Works out from the reader's scrolling whether they want to follow. Returns whether they moved.
-    pub fn observe(&self) -> bool {
-        // Past the end is the bounce of an elastic scroll, not a gesture.
-        let top = self.top().min(0.0);
-        let moved = top - self.known_top.replace(top);
-        if top > -TOLERANCE || (moved > TOLERANCE && top >= -FOLLOW_DISTANCE) {
-            self.set_following(true);
-        } else if moved < 0.0 {
-            self.set_following(false);
-        }
-        moved != 0.0
-    }
-
-    /// Scrolls so that `anchor` is at `top` again, where the browser has not done that itself.
-    pub fn hold(&self, anchor: &Element, top: f64) {
-        let drift = anchor.get_bounding_client_rect().top() - top;
-        if anchor.is_connected() && drift.abs() > TOLERANCE {
-            self.scroll_to(self.top() + drift);
-        }
-        self.account();
+    pub fn go_to_start(&mut self) {
+        self.anchor = None;
+        self.set_slack([0; 2]);
+        self.scroll_to(self.start());
     }
 
     pub fn is_at_start(&self) -> bool {
-        self.top() < self.start() + 1.0
+        !self.following && self.known_top < self.start() + 1.0
     }
 
-    pub fn go_to_start(&self) {
-        self.scroll_to(self.start());
-        self.account();
+    /// Goes back to where the reader was: a browser forgets that when an element is moved.
+    pub fn restore(&mut self) {
+        if self.known_top != 0.0 {
+            self.scroll_to(self.known_top);
+        }
     }
 
-    /// Takes the current position as Loquat's own doing.
-    fn account(&self) {
-        let top = self.top().min(0.0);
-        self.known_top.set(top);
-        self.set_following(top > -TOLERANCE);
+    /// Works out from the reader's scrolling whether they want to follow.
+    pub fn observe(&mut self) -> Movement {
+        let top = self.top();
+        let moved = top - std::mem::replace(&mut self.known_top, top);
+        if moved == 0.0 {
+            return Movement::None;
+        }
+        self.scrolling = true;
+        if top > -TOLERANCE {
+            self.follow();
+        } else {
+            self.following = moved > 0.0 && top >= -FOLLOW_DISTANCE;
+        }
+        if moved.abs() <= f64::from(self.element.client_height()) {
+            return Movement::Step;
+        }
+        self.anchor = None;
+        Movement::Leap
     }
 
-    fn set_following(&self, following: bool) {
-        if self.following.replace(following) != following {
-            dom::show(&self.jump_button, !following);
+    /// Takes up the slack. Call [`Self::hold`] next.
+    pub fn rest(&mut self) {
+        self.scrolling = false;
+        self.set_slack([0; 2]);
+    }
+
+    /// Makes `element` the thing to hold in place.
+    pub fn anchor_to(&mut self, element: Element) {
+        self.anchor = Some(Anchor { distances: self.distances(&element), element });
+    }
+
+    pub fn drop_anchor(&mut self) {
+        self.anchor = None;
+    }
+
+    /// Undoes what changes of height did to the anchor's place on screen.
+    pub fn hold(&mut self) {
+        let Some(Anchor { element, distances }) =
+            self.anchor.take().filter(|anchor| anchor.element.is_connected())
+        else {
+            return;
+        };
+        let now = self.distances(&element);
+        let gained = [now[0] - distances[0], now[1] - distances[1]];
+        let distances = if self.scrolling && !self.following {
+            self.set_slack([0, 1].map(|end| self.slack[end] - gained[end].round() as i32));
+            distances
+        } else if gained[1].abs() > TOLERANCE {
+            self.scroll_to(self.top() - gained[1]);
+            now
+        } else {
+            [now[0], distances[1]]
+        };
+        self.anchor = Some(Anchor { element, distances });
+    }
+
+    fn distances(&self, element: &Element) -> [f64; 2] {
+        let (top, content) =
+            (element.get_bounding_client_rect().top(), self.content.get_bounding_client_rect());
+        [top - content.top(), content.bottom() - top]
+    }
+
+    fn set_slack(&mut self, slack: [i32; 2]) {
+        if std::mem::replace(&mut self.slack, slack) != slack
+            && let Some(inner) = self.content.first_element_child()
+        {
+            dom::set_pixels(&inner, "margin-top", slack[0]);
+            dom::set_pixels(&inner, "margin-bottom", slack[1]);
         }
     }
 
@@ -90,12 +163,14 @@ impl Scroller {
         f64::from(self.element.client_height() - self.element.scroll_height())
     }
 
-    // The typed binding rounds to whole pixels.
+    /// The typed binding rounds to whole pixels. Past the end is the bounce of an elastic scroll.
     fn top(&self) -> f64 {
-        js::get(&self.element, "scrollTop").as_f64().unwrap_or_default()
+        js::get(&self.element, "scrollTop").as_f64().unwrap_or_default().min(0.0)
     }
 
-    fn scroll_to(&self, top: f64) {
+    fn scroll_to(&mut self, top: f64) {
         js::set(&self.element, "scrollTop", &top.into());
+        self.known_top = self.top();
+        self.following = self.known_top > -TOLERANCE;
     }
 }

@@ -77,7 +77,7 @@ impl Status {
                     FailureKind::Refused(status) => {
                         ([strings::REFUSED, " (HTTP ", &status.to_string(), ")"].concat(), "")
                     }
-                    FailureKind::Unreadable => (strings::UNREADABLE.into(), ""),
+                    FailureKind::Unreadable => (strings::UNREADABLE.into(), strings::UNREADABLE_DETAIL),
                     FailureKind::Agent => (strings::FAILED.into(), ""),
                     FailureKind::CutOff => (strings::CUT_OFF.into(), strings::CUT_OFF_DETAIL),
                 };

@@ -1,6 +1,6 @@
 //! A tool call, with its result.
 
-use loquat_core::{Body, Message, ToolCall};
+use loquat_core::{Body, CANCELLED_CALL, Message, ToolCall};
 use web_sys::Element;
 
 use super::fold::Fold;
@@ -38,6 +38,9 @@ impl ToolView {
         let (key, _) = place.id;
         let result = place.conversation.result_for(key, &call.id);
         let (state, shape, words) = match result {
+            Some(result) if result.error() == Some(CANCELLED_CALL) => {
+                ("cancelled", icons::TOOL, strings::TOOL_CANCELLED)
+            }
             Some(result) if result.error().is_some() => ("failed", icons::ALERT, strings::TOOL_FAILED),
             Some(_) => ("done", icons::TOOL, strings::TOOL_DONE),
             None if place.conversation.is_live(key) => ("running", icons::SPINNER, strings::TOOL_RUNNING),

@@ -1,15 +1,15 @@
 //! The scrolling list of messages.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use loquat_core::{Changes, Conversation};
-use loquat_js::Store;
-use loquat_js::tasks::Callback;
+use loquat_core::Conversation;
+use loquat_js::tasks::{Callback, Timer};
+use loquat_js::{Store, js};
 use web_sys::{Element, Event, ResizeObserver};
 
 use super::row::{self, Row};
-use super::scroller::Scroller;
+use super::scroller::{Movement, Scroller};
 use super::status::Status;
 use super::welcome::Welcome;
 use crate::context::Context;
@@ -22,21 +22,35 @@ use crate::{selection, strings};
 const SURVEY_PIXELS: f32 = 800.0;
 /// A round reaches one level deeper or corrects one estimate; a few always suffice.
 const MAX_ROUNDS: usize = 12;
+/// Scrolling has paused once it has been quiet this long.
+const REST_MILLIS: u64 = 200;
 const MAX_COLUMN_WIDTH: f32 = 736.0;
 const CHARACTER_WIDTH: f32 = 7.5;
 
-type Anchor = (Element, f64);
+/// What a settling must reach besides the viewport.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Stay,
+    Start,
+    /// All that is selected, so that a copy has no holes.
+    Selection,
+}
 
 pub struct Transcript {
     context: Rc<Context>,
     store: Rc<Store>,
-    scroller: Scroller,
+    element: Element,
+    content: Element,
+    jump_button: Element,
     pub welcome: Welcome,
+    scroller: RefCell<Scroller>,
     rows: RefCell<Stack<Row>>,
     status: RefCell<Status>,
+    shown_following: Cell<bool>,
+    rest: RefCell<Option<Timer>>,
     resize: Option<ResizeObserver>,
     _resized: Callback,
-    _listeners: [Listener; 3],
+    _listeners: [Listener; 5],
 }
 
 impl Transcript {
@@ -46,21 +60,26 @@ impl Transcript {
         for (name, value) in [("role", "region"), ("tabindex", "0"), ("aria-label", strings::CONVERSATION)] {
             dom::set(&element, name, value);
         }
-        let column = dom::child(&element, "div", "column");
-        let jump = dom::button(&frame, "jump", "");
-        dom::label(&jump, strings::JUMP);
-        Icon::new(&jump, "", icons::ARROW_DOWN);
+        let content = dom::child(&element, "div", "content");
+        let column = dom::child(&content, "div", "column");
+        let jump_button = dom::button(&frame, "jump", "");
+        dom::label(&jump_button, strings::JUMP);
+        dom::show(&jump_button, false);
+        Icon::new(&jump_button, "", icons::ARROW_DOWN);
 
         let transcript = Rc::new_cyclic(|this: &Weak<Self>| {
             let owner = this.clone();
             let resized =
-                Callback::new(move |_| owner.upgrade().into_iter().for_each(|this| this.settle(None)));
+                Callback::new(move |_| owner.upgrade().into_iter().for_each(|this| this.settle(Goal::Stay)));
             Self {
                 context: context.clone(),
                 store: store.clone(),
                 welcome: Welcome::new(&column),
-                rows: RefCell::new(Stack::new(context, &dom::child(&column, "div", "rows"), None)),
+                scroller: RefCell::new(Scroller::new(element.clone(), content.clone())),
+                rows: RefCell::new(Stack::new(context, &dom::child(&column, "div", "rows"))),
                 status: RefCell::new(Status::new(&column)),
+                shown_following: Cell::new(true),
+                rest: RefCell::default(),
                 resize: ResizeObserver::new(resized.function())
                     .ok()
                     .inspect(|observer| observer.observe(&element)),
@@ -68,12 +87,16 @@ impl Transcript {
                 _listeners: [
                     Listener::method(&element, "scroll", this, Self::scrolled),
                     Listener::method(&element, "click", this, Self::clicked),
-                    Listener::method(&jump, "click", this, |this, _| {
+                    Listener::method(&element, "keydown", this, Self::key_down),
+                    Listener::method(&dom::document(), "copy", this, |this, _| this.settle(Goal::Selection)),
+                    Listener::method(&jump_button, "click", this, |this, _| {
+                        dom::focus(&this.element);
                         this.follow();
-                        this.settle(None);
                     }),
                 ],
-                scroller: Scroller::new(element, jump),
+                element,
+                content,
+                jump_button,
             }
         });
         if !store.chat().conversation.path().is_empty() {
@@ -82,17 +105,34 @@ impl Transcript {
         transcript
     }
 
+    /// Goes to the end and stays there.
     pub fn follow(&self) {
-        if !self.scroller.is_following() {
-            self.context.ask_for_survey();
+        self.scroller.borrow_mut().follow();
+        if !self.shown_following.get() {
+            self.settle(Goal::Stay);
         }
-        self.scroller.follow();
+    }
+
+    /// The element was moved within the page.
+    pub fn moved(&self) {
+        self.scroller.borrow_mut().restore();
+        self.settle(Goal::Stay);
     }
 
     /// Shows what changed in the store.
     pub fn draw(&self) {
         let changes = self.store.take_changes();
-        self.change(&mut |rows, conversation| self.apply(rows, conversation, &changes));
+        self.change(&mut |rows, conversation| {
+            if let Some(from) = changes.path_from {
+                let estimate = |index| row::estimate(&self.context, conversation, index);
+                rows.resize(from, conversation.path().len(), &estimate, &|_, row| {
+                    conversation.position(row.key)
+                });
+            }
+            for (_, row) in rows.mounted().filter(|(_, row)| changes.messages.contains(&row.key)) {
+                row.update(conversation);
+            }
+        });
     }
 
     /// Builds the rows anew, for a setting that changes how they are drawn.
@@ -104,30 +144,12 @@ impl Transcript {
         });
     }
 
-    fn apply(&self, rows: &mut Stack<Row>, conversation: &Conversation, changes: &Changes) {
-        if let Some(from) = changes.path_from {
-            let estimate = |index| row::estimate(&self.context, conversation, index);
-            rows.resize(from, conversation.path().len(), &estimate, &|_, row| conversation.position(row.key));
-        }
-        let mut unseen = changes.messages.len();
-        for (_, row) in rows.mounted().filter(|(_, row)| changes.messages.contains(&row.key)) {
-            row.update(conversation);
-            unseen -= 1;
-        }
-        if unseen > 0 && changes.path_from.is_none() {
-            self.context.ask_for_survey();
-        }
-    }
-
     /// Changes the rows and keeps the reader's place and selection.
     fn change(&self, change: &mut dyn FnMut(&mut Stack<Row>, &Conversation)) {
-        let anchor = if self.scroller.is_following() {
-            self.scroller.follow();
-            None
-        } else {
-            self.scroller.observe();
-            self.survey(false).and_then(|sight| sight.anchor)
-        };
+        let following = self.scroller.borrow().is_following();
+        if following {
+            self.scroller.borrow_mut().follow();
+        }
         {
             let chat = self.store.chat();
             let conversation = &chat.conversation;
@@ -137,70 +159,110 @@ impl Transcript {
             dom::show(&self.welcome.element, conversation.path().is_empty());
             self.status.borrow_mut().update(&chat);
         }
-        if !self.scroller.is_following() || self.context.unsurveyed.get() > SURVEY_PIXELS {
-            self.settle(anchor);
+        if !following || self.context.unsurveyed.get() > SURVEY_PIXELS {
+            self.settle(Goal::Stay);
         }
     }
 
     fn scrolled(self: &Rc<Self>, _: &Event) {
-        if self.scroller.observe() {
-            self.settle(None);
+        let movement = self.scroller.borrow_mut().observe();
+        if movement == Movement::None {
+            return;
+        }
+        self.rest.replace(Some(Timer::method(REST_MILLIS, self, |this| {
+            this.scroller.borrow_mut().rest();
+            this.settle(Goal::Stay);
+        })));
+        let at_start = self.scroller.borrow().is_at_start();
+        if at_start {
+            self.scroller.borrow_mut().rest();
+        }
+        self.settle(if at_start && movement == Movement::Leap { Goal::Start } else { Goal::Stay });
+    }
+
+    /// The browser would animate toward an end whose place is only an estimate.
+    fn key_down(self: &Rc<Self>, event: &Event) {
+        let key = js::get(event, "key");
+        let editing = dom::closest(event, "input, textarea, select, [contenteditable]").is_some();
+        if (key == "Home" || key == "End") && !editing && !js::get(event, "shiftKey").is_truthy() {
+            event.prevent_default();
+            if key == "Home" { self.settle(Goal::Start) } else { self.follow() }
         }
     }
 
     /// What the reader unfolds stays under their pointer, where following would push it up.
     fn clicked(self: &Rc<Self>, event: &Event) {
-        let Some(control) = dom::closest(event, "summary, .fold-head") else { return };
-        let top = control.get_bounding_client_rect().top();
-        if let Some(details) = control.parent_element().filter(|_| control.local_name() == "summary") {
+        let Some(control) = dom::closest(event, ".markdown summary, .fold-head") else { return };
+        let details = control.parent_element().filter(|_| control.local_name() == "summary");
+        if dom::closest(event, "a, .blocked-media").is_some() {
+            return;
+        }
+        self.scroller.borrow_mut().rest();
+        self.scroller.borrow_mut().hold();
+        self.scroller.borrow_mut().anchor_to(control);
+        if let Some(details) = details {
             event.prevent_default();
-            dom::toggle(&details, "open", !details.has_attribute("open"));
+            self.context.toggle_details(&details);
         }
         for (_, row) in self.rows.borrow_mut().mounted() {
             row.update(&self.store.chat().conversation);
         }
-        self.settle(Some((control, top)));
+        self.settle(Goal::Stay);
     }
 
-    /// Mounts what is near the viewport, round by round, with `anchor` kept where it was.
-    fn settle(&self, mut anchor: Option<Anchor>) {
+    /// Mounts what is near the viewport, round by round, while the reader's place is held.
+    fn settle(&self, goal: Goal) {
+        let chat = self.store.chat();
+        let conversation = &chat.conversation;
         // Rows and store disagree until what a hidden tab or a backlog held back has been drawn.
-        if self.store.chat().conversation.has_changes() {
+        if conversation.has_changes() || conversation.path().is_empty() {
             return self.context.ask_for_survey();
         }
-        let at_start = anchor.is_none() && !self.scroller.is_following() && self.scroller.is_at_start();
+        let (mut rows, mut scroller) = (self.rows.borrow_mut(), self.scroller.borrow_mut());
         for _ in 0..MAX_ROUNDS {
-            match &anchor {
-                _ if at_start => self.scroller.go_to_start(),
-                Some((element, top)) => self.scroller.hold(element, *top),
+            let bounds = self.element.get_bounding_client_rect();
+            let (top, height) = (bounds.top() as f32, bounds.height() as f32);
+            if height <= 0.0 {
+                return self.context.ask_for_survey();
+            }
+            self.context
+                .columns
+                .set((bounds.width() as f32).clamp(100.0, MAX_COLUMN_WIDTH) / CHARACTER_WIDTH);
+            if goal == Goal::Start {
+                scroller.go_to_start()
+            } else {
+                scroller.hold()
+            }
+
+            let selection = selection::range(&self.context.root);
+            let mut sight =
+                Sight { top, height, selection, mounts_selection: goal == Goal::Selection, anchor: None };
+            rows.survey(&mut sight);
+            match sight.anchor {
+                _ if scroller.is_following() => scroller.drop_anchor(),
+                Some(anchor) => scroller.anchor_to(anchor),
                 None => {}
             }
-            let Some(sight) = self.survey(true) else { return };
-            if anchor.is_none() && !self.scroller.is_following() {
-                anchor = sight.anchor;
-            }
-            let chat = self.store.chat();
-            let mut rows = self.rows.borrow_mut();
             let inside = rows.mounted().fold(false, |changed, (_, row)| row.fill() | changed);
-            if !(rows.fill(&mut |index| Row::new(&self.context, &chat.conversation, index)) | inside) {
+            if !(rows.fill(&mut |index| Row::new(&self.context, conversation, index)) | inside) {
                 break;
             }
         }
         self.context.unsurveyed.set(0.0);
+        self.show_following(scroller.is_following());
     }
 
-    /// Reads the layout, unless the transcript is not displayed.
-    fn survey(&self, plans: bool) -> Option<Sight> {
-        let bounds = self.scroller.element.get_bounding_client_rect();
-        let (top, height) = (bounds.top() as f32, bounds.height() as f32);
-        if height <= 0.0 {
-            return None;
+    /// Away from the end, a picture that loads or a host's renderer can move the reader's place.
+    fn show_following(&self, following: bool) {
+        if self.shown_following.replace(following) == following {
+            return;
         }
-        self.context.columns.set((bounds.width() as f32).clamp(100.0, MAX_COLUMN_WIDTH) / CHARACTER_WIDTH);
-        let mut sight =
-            Sight { top, height, plans, selection: selection::range(&self.context.root), anchor: None };
-        self.rows.borrow_mut().survey(&mut sight);
-        Some(sight)
+        dom::show(&self.jump_button, !following);
+        match &self.resize {
+            Some(observer) if following => observer.unobserve(&self.content),
+            Some(observer) => observer.observe(&self.content),
+            None => {}
+        }
     }
 }
 

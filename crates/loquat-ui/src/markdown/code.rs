@@ -52,7 +52,7 @@ impl CodeView {
             starts: Vec::new(),
             states: Vec::new(),
         };
-        let groups = Stack::new(context, &dom::child(&pre, "code", ""), None);
+        let groups = Stack::new(context, &dom::child(&pre, "code", ""));
         let body = Rc::new(RefCell::new(Body { source, closed: false, groups }));
 
         if highlight::is_wanted(language) && !Module::Highlight.is_loaded() {

@@ -43,4 +43,8 @@ fn draw(element: &Element, tex: &str, display: bool) {
             _ => open = open.parent_element().unwrap_or(open),
         }
     }
+    // A wide formula scrolls, and so must be reachable by keyboard.
+    if let Some(math) = element.first_element_child().filter(|_| display) {
+        dom::set(&math, "tabindex", "0");
+    }
 }

@@ -88,11 +88,13 @@ impl MediaView {
             let placeholder = dom::button(&element, "chip blocked-media", "");
             chip(&placeholder, icons::IMAGE, &description);
             dom::write(&dom::child(&placeholder, "small", ""), &[strings::LOAD_FROM, &url.host()].concat());
-            let context = context.clone();
+            let (context, frame) = (context.clone(), element.clone());
             listeners.push(Listener::new(&placeholder, "click", move |event| {
                 // The image may be the label of a link.
                 event.prevent_default();
                 context.consent(&url);
+                dom::set(&frame, "tabindex", "-1");
+                dom::focus(&frame);
                 load(&url);
             }));
         }

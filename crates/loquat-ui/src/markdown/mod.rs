@@ -7,6 +7,7 @@ mod lines;
 pub mod links;
 mod math;
 pub mod media;
+mod members;
 mod table;
 mod tree;
 
@@ -32,7 +33,7 @@ pub struct MarkdownView {
 impl MarkdownView {
     pub fn new(context: &Rc<Context>, parent: &web_sys::Node) -> Self {
         let element = dom::part(parent, "div", "markdown");
-        let blocks = Stack::new(context, &element, None);
+        let blocks = Stack::new(context, &element);
         Self { context: context.clone(), element, document: Document::default(), finished: false, blocks }
     }
 
@@ -115,7 +116,8 @@ impl Block {
 
     fn update(&mut self, context: &Rc<Context>, document: &Document, index: usize) {
         let outline = document.outline(index);
-        let comparable = std::mem::replace(&mut self.revision, outline.revision) == outline.revision;
+        let comparable = std::mem::replace(&mut self.revision, outline.revision) == outline.revision
+            && self.views.first().is_some_and(View::takes_pieces);
         let first =
             if comparable { self.piece_starts.len().min(outline.pieces).saturating_sub(1) } else { 0 };
         let start = self.piece_starts.get(first).copied().unwrap_or(0);
@@ -133,7 +135,7 @@ impl Block {
         }
         match (self.views.first_mut(), first) {
             (Some(view), 1..) => nodes.into_iter().for_each(|node| drop(view.patch(context, start, node))),
-            _ => tree::patch(context, &self.element, &mut self.views, 0, nodes),
+            _ => tree::patch(context, &self.element, &mut self.views, nodes),
         }
     }
 }

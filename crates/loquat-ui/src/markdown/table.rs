@@ -1,25 +1,23 @@
-//! A table whose rows are mounted in groups.
+//! A table.
 
 use std::rc::Rc;
 
 use loquat_markdown::Node;
 use web_sys::Element;
 
+use super::members::Members;
 use super::tree::{self, View};
-use crate::context::{Context, LINE};
+use crate::context::Context;
 use crate::dom;
-use crate::stack::{Item, Sight, Stack};
 
-const GROUP_ROWS: usize = 8;
-/// A table with no more rows than this is never partly unmounted for long enough to need a ruler.
-const SHORT_ROWS: usize = 24;
+/// A shorter table is seldom seen with only part of its rows mounted.
+const RULER_ROWS: usize = 16;
 
 pub struct TableView {
-    context: Rc<Context>,
-    element: Element,
-    head: Group,
-    rows: Vec<Node>,
-    groups: Stack<Group>,
+    pub element: Element,
+    pub rows: Members,
+    head: Element,
+    head_rows: Vec<View>,
     ruler: Ruler,
 }
 
@@ -27,96 +25,52 @@ impl TableView {
     pub fn new(context: &Rc<Context>) -> Self {
         let element = dom::element("div", "table");
         dom::set(&element, "part", "table");
+        dom::set(&element, "tabindex", "0");
         let table = dom::child(&element, "table", "");
-        let head = Group { element: dom::child(&table, "thead", ""), rows: Vec::new() };
-        let foot = dom::child(&table, "tfoot", "");
-        let groups = Stack::new(context, &table, Some(foot.clone()));
-        let ruler = Ruler { foot, row: None, cells: Vec::new(), rows_seen: 0 };
-        Self { context: context.clone(), element, head, rows: Vec::new(), groups, ruler }
+        let head = dom::child(&table, "thead", "");
+        let rows = Members::new(context, &dom::child(&table, "tbody", ""), None);
+        Self {
+            element,
+            rows,
+            head,
+            head_rows: Vec::new(),
+            ruler: Ruler { table, row: None, cells: Vec::new() },
+        }
     }
 
     /// Shows the head in `sections`, and their rows from row `from` on.
-    pub fn update(&mut self, from: usize, sections: Vec<Node>) {
-        let Self { context, head, rows, groups, ruler, .. } = self;
+    pub fn update(&mut self, context: &Rc<Context>, from: usize, sections: Vec<Node>) {
         let mut sections = sections.into_iter().map(|section| match section {
             Node::Element(_, rows) => rows,
             _ => Vec::new(),
         });
-        tree::patch(context, &head.element, &mut head.rows, 0, sections.next().unwrap_or_default());
-        let new = sections.next().unwrap_or_default();
-        let from = from.min(rows.len());
-        let same = rows[from..].iter().zip(&new).take_while(|(old, new)| old == new).count();
-        let changed = from + same;
-        rows.truncate(changed);
-        rows.extend(new.into_iter().skip(same));
-
-        let estimate = |index| 1.5 * LINE * group_of(rows, index).len() as f32;
-        let first = changed / GROUP_ROWS;
-        groups.resize(first, rows.len().div_ceil(GROUP_ROWS), &estimate, &|index, _| Some(index));
-        for (index, group) in groups.mounted().filter(|(index, _)| *index >= first) {
-            let skip = changed.saturating_sub(index * GROUP_ROWS);
-            let nodes = group_of(rows, index).iter().skip(skip).cloned().collect();
-            tree::patch(context, &group.element, &mut group.rows, skip, nodes);
+        tree::patch(context, &self.head, &mut self.head_rows, sections.next().unwrap_or_default());
+        let changed = self.rows.update(from, sections.next().unwrap_or_default());
+        if context.virtualised && self.rows.nodes.len() > RULER_ROWS {
+            self.ruler.measure(&self.rows.nodes, changed);
         }
-        if context.virtualised && rows.len() > SHORT_ROWS {
-            ruler.measure(rows, changed);
-        }
-        self.fill();
-    }
-
-    pub fn fill(&mut self) -> bool {
-        let Self { context, rows, groups, .. } = self;
-        groups.fill(&mut |index| {
-            let mut group = Group { element: dom::create("tbody"), rows: Vec::new() };
-            tree::patch(context, &group.element, &mut group.rows, 0, group_of(rows, index).to_vec());
-            group
-        })
-    }
-}
-
-impl Item for TableView {
-    fn element(&self) -> &Element {
-        &self.element
-    }
-
-    fn survey(&mut self, sight: &mut Sight) -> bool {
-        self.groups.survey(sight)
-    }
-}
-
-fn group_of(rows: &[Node], index: usize) -> &[Node] {
-    rows.chunks(GROUP_ROWS).nth(index).unwrap_or_default()
-}
-
-struct Group {
-    element: Element,
-    rows: Vec<View>,
-}
-
-impl Item for Group {
-    fn element(&self) -> &Element {
-        &self.element
     }
 }
 
 /// An invisible row with the longest text of each column, so that the columns keep their widths
 /// whichever rows are mounted.
 struct Ruler {
-    foot: Element,
+    table: Element,
     row: Option<Element>,
     /// Each cell, and the length of its text.
     cells: Vec<(Element, usize)>,
-    rows_seen: usize,
 }
 
 impl Ruler {
     fn measure(&mut self, rows: &[Node], changed: usize) {
+        let measured = if self.row.is_some() { changed } else { 0 };
         let ruler_row = self.row.get_or_insert_with(|| {
-            dom::set(&self.foot, "aria-hidden", "true");
-            dom::child(&self.foot, "tr", "")
+            let foot = dom::child(&self.table, "tfoot", "");
+            dom::set(&foot, "aria-hidden", "true");
+            dom::child(&foot, "tr", "")
         });
         let mut text = String::new();
-        for row in rows.iter().skip(changed.min(self.rows_seen)) {
+        for row in rows.iter().skip(measured) {
             let Node::Element(_, cells) = row else { continue };
             for (column, cell) in cells.iter().enumerate() {
                 if column == self.cells.len() {
@@ -132,7 +86,6 @@ impl Ruler {
                 }
             }
         }
-        self.rows_seen = rows.len();
     }
 }
 

@@ -8,6 +8,7 @@ use web_sys::{Element, Text};
 
 use super::code::CodeView;
 use super::media::MediaView;
+use super::members::Members;
 use super::table::TableView;
 use super::{links, math};
 use crate::context::Context;
@@ -15,20 +16,24 @@ use crate::hosted::{self, Hosted};
 use crate::stack::{Item, Sight};
 use crate::{dom, strings};
 
+/// A list with more items than this mounts only those near the viewport.
+const LONG_LIST: usize = 32;
+
 pub enum View {
     Text(Text, String),
     Element(Element, Tag, Vec<View>),
     Code(CodeView, String),
     Fence(Hosted, Code),
     Table(Box<TableView>),
+    LongList(Element, Tag, Box<Members>),
     Math(Element, String, bool),
     Image(MediaView, Box<Image>),
 }
 
-/// Makes `views[from..]`, children of `parent`, show `nodes`.
-pub fn patch(context: &Rc<Context>, parent: &Element, views: &mut Vec<View>, from: usize, nodes: Vec<Node>) {
-    let len = from + nodes.len();
-    for (index, node) in (from..).zip(nodes) {
+/// Makes `views`, children of `parent`, show `nodes`.
+pub fn patch(context: &Rc<Context>, parent: &Element, views: &mut Vec<View>, nodes: Vec<Node>) {
+    let len = nodes.len();
+    for (index, node) in nodes.into_iter().enumerate() {
         match views.get_mut(index) {
             Some(view) => {
                 if let Err(node) = view.patch(context, 0, node) {
@@ -49,27 +54,29 @@ pub fn patch(context: &Rc<Context>, parent: &Element, views: &mut Vec<View>, fro
     }
 }
 
-/// Surveys the code and tables among `views`, at any depth.
+/// Surveys the code, tables and long lists among `views`, at any depth.
 pub fn survey(views: &mut [View], sight: &mut Sight) -> bool {
     views.iter_mut().fold(true, |whole, view| {
         whole
             & match view {
                 View::Element(_, _, children) => survey(children, sight),
                 View::Code(code, _) => code.survey(sight),
-                View::Table(table) => table.survey(sight),
+                View::Table(table) => table.rows.survey(sight),
+                View::LongList(_, _, items) => items.survey(sight),
                 _ => true,
             }
     })
 }
 
-/// Fills the code and tables among `views`, at any depth.
+/// Fills the code, tables and long lists among `views`, at any depth.
 pub fn fill(views: &mut [View]) -> bool {
     views.iter_mut().fold(false, |changed, view| {
         changed
             | match view {
                 View::Element(_, _, children) => fill(children),
                 View::Code(code, _) => code.fill(),
-                View::Table(table) => table.fill(),
+                View::Table(table) => table.rows.fill(),
+                View::LongList(_, _, items) => items.fill(),
                 _ => false,
             }
     })
@@ -102,7 +109,7 @@ fn members(node: &mut Node) -> Option<&mut Vec<Node>> {
 }
 
 impl View {
-    fn new(context: &Rc<Context>, node: Node) -> Self {
+    pub fn new(context: &Rc<Context>, node: Node) -> Self {
         let mut view = match &node {
             Node::Text(text) => return Self::Text(dom::text(text), text.clone()),
             Node::Math { tex, display } => {
@@ -112,10 +119,16 @@ impl View {
                 return Self::Image(MediaView::image(context, image), Box::new(image.clone()));
             }
             Node::Element(Tag::Table, _) => Self::Table(Box::new(TableView::new(context))),
-            Node::Element(tag, _) => {
+            Node::Element(tag, children) => {
                 let element = dom::create(tag.name());
                 describe(&element, tag);
-                Self::Element(element, tag.clone(), Vec::new())
+                match tag {
+                    Tag::List { start } if children.len() > LONG_LIST => {
+                        let items = Members::new(context, &element, *start);
+                        Self::LongList(element, tag.clone(), Box::new(items))
+                    }
+                    _ => Self::Element(element, tag.clone(), Vec::new()),
+                }
             }
             Node::Code(Code { language, closed, .. }) => {
                 match hosted::renderer(context, "fences", &language.to_ascii_lowercase()) {
@@ -129,16 +142,24 @@ impl View {
             }
         };
         let _ = view.patch(context, 0, node);
+        if let Self::Element(details, Tag::Details, _) = &view {
+            context.restore_details(details);
+        }
         view
     }
 
-    fn node(&self) -> &web_sys::Node {
+    /// Whether [`Self::patch`] can start anywhere but at 0.
+    pub fn takes_pieces(&self) -> bool {
+        matches!(self, Self::Code(..) | Self::Fence(..) | Self::Table(_) | Self::LongList(..))
+    }
+
+    pub fn node(&self) -> &web_sys::Node {
         match self {
             Self::Text(text, _) => text,
-            Self::Element(element, ..) | Self::Math(element, ..) => element,
+            Self::Element(element, ..) | Self::LongList(element, ..) | Self::Math(element, ..) => element,
             Self::Code(code, _) => code.element(),
             Self::Fence(hosted, _) => &hosted.slot,
-            Self::Table(table) => table.element(),
+            Self::Table(table) => &table.element,
             Self::Image(media, _) => &media.element,
         }
     }
@@ -152,20 +173,26 @@ impl View {
                 *shown = new;
             }
             (Self::Element(element, shown, views), Node::Element(tag, children))
-                if shown.name() == tag.name() =>
+                if shown.name() == tag.name()
+                    && !(matches!(tag, Tag::List { .. }) && children.len() > LONG_LIST) =>
             {
-                if from == 0 && *shown != tag {
+                if *shown != tag {
                     shown.attributes(&mut |name, _| dom::toggle(element, name, false));
                     describe(element, &tag);
                     *shown = tag;
                 }
                 let was_task = is_task(views);
-                patch(context, element, views, from, children);
+                patch(context, element, views, children);
                 if *shown == Tag::Item && is_task(views) != was_task {
                     element.set_class_name(if was_task { "" } else { "task" });
                 }
             }
-            (Self::Table(table), Node::Element(Tag::Table, sections)) => table.update(from, sections),
+            (Self::Table(table), Node::Element(Tag::Table, sections)) => {
+                table.update(context, from, sections)
+            }
+            (Self::LongList(_, shown, items), Node::Element(tag, children)) if from > 0 || *shown == tag => {
+                items.update(from, children);
+            }
             (Self::Code(view, language), Node::Code(code)) if *language == code.language => {
                 view.update(from, &code.text, code.closed);
             }

@@ -61,6 +61,10 @@ impl Read for Reader {
         Ok(())
     }
 
+    fn repeated_start(&self) -> &str {
+        self.repeat.expected()
+    }
+
     fn finish(&mut self, out: &mut Output) {
         self.joiner.finish(out.sink);
     }
