@@ -1,5 +1,5 @@
 import { paragraphs } from './support/content.js';
-import { countColours, expect, push, test } from './support/test.js';
+import { clipboard, countColours, expect, push, test } from './support/test.js';
 
 const selected = (page) => page.evaluate(() => String(getSelection()));
 
@@ -83,13 +83,14 @@ test('a selection survives a snapshot that repeats the conversation', async ({ p
   expect(await selected(page)).toBe('chosen');
 });
 
-test('a selection that reaches past the viewport has no holes', async ({ page, chat }) => {
+test('a selection that reaches past the viewport is copied with no holes', async ({ page, chat }) => {
   await chat.exchange('Go', paragraphs(200));
   await chat.scrollTo(0);
   await chat.transcript.getByText('n0n').click({ position: { x: 1, y: 10 } });
   await chat.scrollTo(1);
   await chat.transcript.getByText('n199n').click({ modifiers: ['Shift'] });
-  await expect.poll(async () => (await selected(page)).match(/Paragraph/g)?.length).toBe(200);
+  await page.keyboard.press('ControlOrMeta+c');
+  expect((await clipboard(page)).match(/Paragraph/g)).toHaveLength(200);
 });
 
 test('a selection survives streaming in the markdown element', async ({ page, openMarkdown }) => {

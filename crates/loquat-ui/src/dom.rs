@@ -152,7 +152,9 @@ impl Listener {
     }
 
     fn attach(target: &EventTarget, name: &'static str, callback: Callback) -> Self {
-        let _ = target.add_event_listener_with_callback(name, callback.function());
+        // A wheel listener that might cancel its event makes scrolling wait for the main thread.
+        let options = js::object(&[("passive", &(name == "wheel").into())]);
+        let _ = js::call_method(target, "addEventListener", &[&name.into(), callback.function(), &options]);
         Self { target: target.clone(), name, callback }
     }
 }

@@ -101,17 +101,12 @@ impl Place {
             Self::Fixed(node, offset) => return Some((node, offset)),
             Self::Within(scope, offset) => (Some(scope).filter(|scope| scope.is_connected())?, offset),
         };
-        let text = js::get(&scope, "textContent");
+        let text: JsString = js::get(&scope, "textContent").unchecked_into();
         let lead = if is_end { landmark.length() } else { 0 };
-        let search = |method| {
-            let found = js::call_method(&text, method, &[landmark, &offset.saturating_sub(lead).into()]);
-            found.ok()?.as_f64().filter(|found| *found >= 0.0).map(|found| found as u32 + lead)
-        };
-        let nearest = ["lastIndexOf", "indexOf"]
-            .into_iter()
-            .filter_map(search)
-            .min_by_key(|found| found.abs_diff(offset));
-        let mut offset = nearest.unwrap_or(offset);
+        let (landmark, near) = (String::from(landmark), offset.saturating_sub(lead) as i32);
+        let found = [text.last_index_of(&landmark, near), text.index_of(&landmark, near)];
+        let nearest = found.into_iter().filter(|found| *found >= 0).min_by_key(|found| found.abs_diff(near));
+        let mut offset = nearest.map_or(offset, |found| found as u32 + lead);
         match text_at(&scope, &mut offset, is_end) {
             Some(node) => Some((node, offset)),
             None => Some((scope.clone().into(), length(&js::get(&scope, "childNodes")))),

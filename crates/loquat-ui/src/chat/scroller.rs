@@ -14,6 +14,8 @@ use crate::dom;
 
 /// Scrolling down to within this many pixels of the end follows it again.
 const FOLLOW_DISTANCE: f64 = 150.0;
+/// The browser rounds the height of the content, so the start is reached only roughly.
+const START_DISTANCE: f64 = 4.0;
 /// Positions are fractional on scaled screens.
 const TOLERANCE: f64 = 0.5;
 
@@ -29,7 +31,8 @@ pub struct Scroller {
     slack: [i32; 2],
 }
 
-/// Something that the reader is looking at, and its distance from the two ends of the content.
+/// Something that the reader is looking at, and how far the view is from either end when
+/// that is at its top.
 struct Anchor {
     element: Element,
     distances: [f64; 2],
@@ -77,8 +80,26 @@ impl Scroller {
         self.scroll_to(self.start());
     }
 
-    pub fn is_at_start(&self) -> bool {
-        !self.following && self.known_top < self.start() + 1.0
+    /// Whether the reader has reached the start, or slack that would show as a blank.
+    pub fn is_at_an_edge(&self) -> bool {
+        let [above, below] = self.slack.map(f64::from);
+        !self.following
+            && (self.known_top - self.start() < above.max(0.0) + START_DISTANCE || -self.known_top < below)
+    }
+
+    pub fn is_near_start(&self) -> bool {
+        self.known_top - self.start() < FOLLOW_DISTANCE
+    }
+
+    /// Whether the reader has left the end.
+    pub fn is_away(&self) -> bool {
+        !self.following && self.known_top != 0.0
+    }
+
+    /// The reader has begun to scroll, though nothing has moved yet. Growth must not cancel that.
+    pub fn expect_movement(&mut self, upward: bool) {
+        self.scrolling = true;
+        self.following &= !upward;
     }
 
     /// Goes back to where the reader was: a browser forgets that when an element is moved.
@@ -110,13 +131,17 @@ impl Scroller {
 
     /// Takes up the slack. Call [`Self::hold`] next.
     pub fn rest(&mut self) {
-        self.scrolling = false;
+        if std::mem::take(&mut self.scrolling) && self.known_top == 0.0 {
+            self.follow();
+        }
         self.set_slack([0; 2]);
     }
 
     /// Makes `element` the thing to hold in place.
     pub fn anchor_to(&mut self, element: Element) {
-        self.anchor = Some(Anchor { distances: self.distances(&element), element });
+        if self.anchor.as_ref().is_none_or(|anchor| anchor.element != element) {
+            self.anchor = Some(Anchor { distances: self.distances(&element), element });
+        }
     }
 
     pub fn drop_anchor(&mut self) {
@@ -136,8 +161,10 @@ impl Scroller {
             self.set_slack([0, 1].map(|end| self.slack[end] - gained[end].round() as i32));
             distances
         } else if gained[1].abs() > TOLERANCE {
-            self.scroll_to(self.top() - gained[1]);
-            now
+            let wanted = self.top() - gained[1];
+            self.scroll_to(wanted);
+            // What the browser rounded away is still owed, or the text would creep.
+            [now[0], now[1] - (self.known_top - wanted).clamp(-TOLERANCE, TOLERANCE)]
         } else {
             [now[0], distances[1]]
         };
@@ -147,7 +174,7 @@ impl Scroller {
     fn distances(&self, element: &Element) -> [f64; 2] {
         let (top, content) =
             (element.get_bounding_client_rect().top(), self.content.get_bounding_client_rect());
-        [top - content.top(), content.bottom() - top]
+        [top - content.top(), content.bottom() - top - f64::from(self.element.client_height())]
     }
 
     fn set_slack(&mut self, slack: [i32; 2]) {

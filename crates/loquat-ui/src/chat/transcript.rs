@@ -46,11 +46,11 @@ pub struct Transcript {
     scroller: RefCell<Scroller>,
     rows: RefCell<Stack<Row>>,
     status: RefCell<Status>,
-    shown_following: Cell<bool>,
+    shown_away: Cell<bool>,
     rest: RefCell<Option<Timer>>,
     resize: Option<ResizeObserver>,
     _resized: Callback,
-    _listeners: [Listener; 5],
+    _listeners: [Listener; 6],
 }
 
 impl Transcript {
@@ -78,7 +78,7 @@ impl Transcript {
                 scroller: RefCell::new(Scroller::new(element.clone(), content.clone())),
                 rows: RefCell::new(Stack::new(context, &dom::child(&column, "div", "rows"))),
                 status: RefCell::new(Status::new(&column)),
-                shown_following: Cell::new(true),
+                shown_away: Cell::new(false),
                 rest: RefCell::default(),
                 resize: ResizeObserver::new(resized.function())
                     .ok()
@@ -86,6 +86,9 @@ impl Transcript {
                 _resized: resized,
                 _listeners: [
                     Listener::method(&element, "scroll", this, Self::scrolled),
+                    Listener::method(&element, "wheel", this, |this, event| {
+                        this.expect_movement(js::get(event, "deltaY").as_f64() < Some(0.0));
+                    }),
                     Listener::method(&element, "click", this, Self::clicked),
                     Listener::method(&element, "keydown", this, Self::key_down),
                     Listener::method(&dom::document(), "copy", this, |this, _| this.settle(Goal::Selection)),
@@ -108,7 +111,7 @@ impl Transcript {
     /// Goes to the end and stays there.
     pub fn follow(&self) {
         self.scroller.borrow_mut().follow();
-        if !self.shown_following.get() {
+        if self.shown_away.get() {
             self.settle(Goal::Stay);
         }
     }
@@ -169,25 +172,49 @@ impl Transcript {
         if movement == Movement::None {
             return;
         }
+        self.rest_later();
+        let mut goal = Goal::Stay;
+        {
+            let mut scroller = self.scroller.borrow_mut();
+            if scroller.is_at_an_edge() {
+                goal =
+                    if movement == Movement::Leap && scroller.is_near_start() { Goal::Start } else { goal };
+                scroller.rest();
+            }
+        }
+        self.settle(goal);
+    }
+
+    fn rest_later(self: &Rc<Self>) {
         self.rest.replace(Some(Timer::method(REST_MILLIS, self, |this| {
             this.scroller.borrow_mut().rest();
             this.settle(Goal::Stay);
         })));
-        let at_start = self.scroller.borrow().is_at_start();
-        if at_start {
-            self.scroller.borrow_mut().rest();
-        }
-        self.settle(if at_start && movement == Movement::Leap { Goal::Start } else { Goal::Stay });
     }
 
-    /// The browser would animate toward an end whose place is only an estimate.
-    fn key_down(self: &Rc<Self>, event: &Event) {
-        let key = js::get(event, "key");
-        let editing = dom::closest(event, "input, textarea, select, [contenteditable]").is_some();
-        if (key == "Home" || key == "End") && !editing && !js::get(event, "shiftKey").is_truthy() {
-            event.prevent_default();
-            if key == "Home" { self.settle(Goal::Start) } else { self.follow() }
+    fn expect_movement(self: &Rc<Self>, upward: bool) {
+        let was_following = self.scroller.borrow().is_following();
+        self.scroller.borrow_mut().expect_movement(upward);
+        self.rest_later();
+        if was_following && upward {
+            self.settle(Goal::Stay);
         }
+    }
+
+    fn key_down(self: &Rc<Self>, event: &Event) {
+        if dom::closest(event, "input, textarea, select, [contenteditable]").is_some() {
+            return;
+        }
+        let extends_selection = js::get(event, "shiftKey").is_truthy();
+        match js::get(event, "key").as_string().unwrap_or_default().as_str() {
+            "ArrowUp" | "PageUp" => return self.expect_movement(true),
+            "ArrowDown" | "PageDown" => return self.expect_movement(false),
+            // The browser would animate toward an end whose place is only an estimate.
+            "Home" if !extends_selection => self.settle(Goal::Start),
+            "End" if !extends_selection => self.follow(),
+            _ => return,
+        }
+        event.prevent_default();
     }
 
     /// What the reader unfolds stays under their pointer, where following would push it up.
@@ -249,18 +276,18 @@ impl Transcript {
             }
         }
         self.context.unsurveyed.set(0.0);
-        self.show_following(scroller.is_following());
+        self.show_away(scroller.is_away());
     }
 
     /// Away from the end, a picture that loads or a host's renderer can move the reader's place.
-    fn show_following(&self, following: bool) {
-        if self.shown_following.replace(following) == following {
+    fn show_away(&self, away: bool) {
+        if self.shown_away.replace(away) == away {
             return;
         }
-        dom::show(&self.jump_button, !following);
+        dom::show(&self.jump_button, away);
         match &self.resize {
-            Some(observer) if following => observer.unobserve(&self.content),
-            Some(observer) => observer.observe(&self.content),
+            Some(observer) if away => observer.observe(&self.content),
+            Some(observer) => observer.unobserve(&self.content),
             None => {}
         }
     }

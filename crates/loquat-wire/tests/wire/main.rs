@@ -3,6 +3,7 @@
 mod corpus;
 mod framing;
 mod leniency;
+mod merging;
 mod order;
 mod properties;
 mod recording;
