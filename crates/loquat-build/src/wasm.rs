@@ -35,6 +35,8 @@ impl<'a> Compiler<'a> {
         }
         prefixes.sort();
         let flags = prefixes.iter().map(|prefix| format!("--remap-path-prefix={}=", prefix.display()));
+        // Every browser that has the CSS which the elements use also has SIMD.
+        let flags = flags.chain(["-Ctarget-feature=+simd128".into()]);
         Ok(Self { workspace, target_dir, rustflags: flags.collect::<Vec<_>>().join("\x1f") })
     }
 

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use loquat_js::js;
 use loquat_js::tasks::Callback;
 use wasm_bindgen::prelude::*;
-use web_sys::{CustomEvent, CustomEventInit, Document, Element, Event, EventTarget, HtmlElement, Node, Text};
+use web_sys::{CustomEvent, CustomEventInit, Document, Element, Event, EventTarget, Node, Text};
 
 #[wasm_bindgen]
 extern "C" {
@@ -101,9 +101,10 @@ pub fn rewrite(node: &Text, old: &str, new: &str) {
 }
 
 /// Through the object model, which `style-src 'self'` allows.
-pub fn set_pixels(element: &Element, property: &str, pixels: i32) {
-    let _ =
-        element.unchecked_ref::<HtmlElement>().style().set_property(property, &(pixels.to_string() + "px"));
+pub fn set_pixels(element: &Element, property: &str, pixels: Option<f64>) {
+    // JavaScript writes the number, which spares the download Rust's float formatting.
+    let value = pixels.map_or_else(|| "".into(), |pixels| JsValue::from(pixels) + JsValue::from("px"));
+    js::set(&js::get(element, "style"), property, &value);
 }
 
 pub fn focus(element: &Element) {

@@ -20,6 +20,7 @@ const KEPT: f32 = 0.75;
 const EAGER_PIXELS: f32 = 900.0;
 
 /// The viewport, as a survey sees it.
+#[derive(Default)]
 pub struct Sight {
     pub top: f32,
     pub height: f32,
@@ -144,7 +145,7 @@ struct Slot {
 #[derive(Default)]
 struct Gap {
     element: Option<Element>,
-    height: i32,
+    height: f64,
 }
 
 impl Frame {
@@ -284,11 +285,11 @@ impl Frame {
 
 impl Gap {
     fn resize(&mut self, heights: &[f32], container: &Element, before: Option<&Element>) -> bool {
-        let height = (heights.iter().copied().map(f64::from).sum::<f64>() + 0.5) as i32;
+        let height = heights.iter().copied().map(f64::from).sum();
         if std::mem::replace(&mut self.height, height) == height {
             return false;
         }
-        if height == 0 {
+        if height == 0.0 {
             self.element.take().iter().for_each(Element::remove);
             return true;
         }
@@ -303,7 +304,7 @@ impl Gap {
             dom::insert(container, &gap, before.map(AsRef::as_ref));
             gap
         });
-        dom::set_pixels(element, "height", height);
+        dom::set_pixels(element, "height", Some(height));
         true
     }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use loquat_core::{Diagnostic, Event};
 
 use crate::Protocol;
+use crate::long_snapshot::LongSnapshot;
 use crate::report::Report;
 use crate::sse::{Frame, Framer};
 
@@ -100,6 +101,9 @@ impl Decoder {
     /// Decodes the events that `bytes` complete.
     pub fn push(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         self.framer.push(bytes, &mut |frame| self.frames.decode(frame, sink));
+        if let Some(line) = self.framer.unfinished_line() {
+            self.frames.read_ahead(line, sink);
+        }
     }
 
     /// Ends the stream. A last event that lacks its blank line counts if it is complete JSON.
@@ -116,6 +120,7 @@ pub(crate) struct FrameDecoder {
     number: usize,
     skip_raw: bool,
     merges: bool,
+    long_snapshot: LongSnapshot,
 }
 
 impl FrameDecoder {
@@ -126,10 +131,14 @@ impl FrameDecoder {
             number: 0,
             skip_raw: false,
             merges: false,
+            long_snapshot: LongSnapshot::default(),
         }
     }
 
     pub fn decode(&mut self, frame: Frame, sink: &mut dyn Sink) {
+        if self.long_snapshot.is_begun() {
+            return self.decode_rest(frame, sink);
+        }
         if let Frame::Following { name, bytes, taken } = frame {
             let (start, mut rest) = (self.reader.repeated_start().as_bytes(), bytes);
             if self.merges
@@ -167,6 +176,20 @@ impl FrameDecoder {
             self.report.invalid_json(&error);
             self.report.deliver(self.number, sink);
         }
+    }
+
+    fn read_ahead(&mut self, line: &mut Vec<u8>, sink: &mut dyn Sink) {
+        let Self { reader, report, number, skip_raw, long_snapshot, .. } = self;
+        long_snapshot.take_from(line, sink, &mut |data, sink| {
+            sink.position(*number + 1);
+            let input = Input { name: b"", data, skip_raw: *skip_raw };
+            reader.read(input, &mut Output { sink, report }).is_ok()
+        });
+    }
+
+    fn decode_rest(&mut self, frame: Frame, sink: &mut dyn Sink) {
+        let mut snapshot = std::mem::take(&mut self.long_snapshot);
+        self.decode(frame, &mut snapshot.rest(sink));
     }
 
     pub fn finish(&mut self, sink: &mut dyn Sink) {

@@ -17,6 +17,7 @@
 pub mod ag_ui;
 mod decoder;
 pub mod json;
+mod long_snapshot;
 mod merge;
 #[cfg(not(target_family = "wasm"))]
 pub mod recording;

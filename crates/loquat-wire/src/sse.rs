@@ -77,6 +77,11 @@ impl Framer {
         }
     }
 
+    /// The line that has not ended yet, if it is the first of its event.
+    pub fn unfinished_line(&mut self) -> Option<&mut Vec<u8>> {
+        (self.data.is_none() && !self.skipping).then_some(&mut self.line)
+    }
+
     /// Hands on an event that the stream left without its blank line.
     pub fn finish(&mut self, emit: &mut dyn FnMut(Frame)) {
         self.end_line(emit);

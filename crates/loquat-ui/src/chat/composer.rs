@@ -126,8 +126,8 @@ impl Composer {
     fn edited(&self) {
         self.update_button();
         if !self.sizes_itself {
-            dom::set_pixels(&self.input, "height", 0);
-            dom::set_pixels(&self.input, "height", self.input.scroll_height());
+            dom::set_pixels(&self.input, "height", Some(0.0));
+            dom::set_pixels(&self.input, "height", Some(self.input.scroll_height().into()));
         }
     }
 

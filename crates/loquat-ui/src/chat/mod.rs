@@ -5,6 +5,7 @@ mod fold;
 mod json;
 mod parts;
 mod queue;
+mod rehearsal;
 mod row;
 mod scroller;
 mod status;
@@ -89,13 +90,12 @@ impl ChatView {
             let submit =
                 move |text| sender.upgrade().into_iter().for_each(|view| view.send(String::clone(&text)));
             let composer = Composer::new(&footer, Box::new(submit));
-            let warm_up = |name| Listener::new(&context.root, name, |_| loquat_js::warm_worker());
             let listeners = [
                 links::route(&context),
                 Listener::method(&context.root, "click", this, Self::click),
                 Listener::method(&dom::document(), "visibilitychange", this, |view, _| view.draw()),
-                warm_up("input"),
-                Listener::method(&footer, "focusin", this, |_, _| loquat_js::warm_worker()),
+                Listener::method(&footer, "input", this, Self::get_ready),
+                Listener::method(&footer, "focusin", this, Self::get_ready),
             ];
             Self {
                 context: context.clone(),
@@ -135,6 +135,12 @@ impl ChatView {
             self.queue.borrow_mut().update(chat.queue());
         }
         self.transcript.draw();
+    }
+
+    /// A message is likely to follow.
+    fn get_ready(self: &Rc<Self>, _: &web_sys::Event) {
+        loquat_js::warm_worker();
+        rehearsal::rehearse(&self.context);
     }
 
     fn send(&self, text: String) {

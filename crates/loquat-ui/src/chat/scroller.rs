@@ -4,8 +4,8 @@
 //! negative above it. Following then needs no scroll writes, and so cannot fight the reader.
 //!
 //! A scroll write, or any change of height, derails an animated scroll and stops a flick. So while
-//! the reader scrolls, what the content gains or loses goes into slack at its two ends, which is
-//! taken up once they pause.
+//! the reader scrolls, the height is locked, and what is gained or lost above their place goes into
+//! slack at the top. Both are undone once they pause.
 
 use loquat_js::js;
 use web_sys::Element;
@@ -26,9 +26,8 @@ pub struct Scroller {
     /// The position after the last scroll that was accounted for.
     known_top: f64,
     anchor: Option<Anchor>,
-    scrolling: bool,
-    /// Pixels added above and below the content.
-    slack: [i32; 2],
+    /// While the height is locked, the pixels added above the content.
+    slack: Option<f64>,
 }
 
 /// Something that the reader is looking at, and how far the view is from either end when
@@ -50,15 +49,7 @@ pub enum Movement {
 
 impl Scroller {
     pub fn new(element: Element, content: Element) -> Self {
-        Self {
-            element,
-            content,
-            following: true,
-            known_top: 0.0,
-            anchor: None,
-            scrolling: false,
-            slack: [0; 2],
-        }
+        Self { element, content, following: true, known_top: 0.0, anchor: None, slack: None }
     }
 
     pub fn is_following(&self) -> bool {
@@ -68,7 +59,7 @@ impl Scroller {
     /// Goes to the end and stays there.
     pub fn follow(&mut self) {
         (self.following, self.anchor) = (true, None);
-        self.set_slack([0; 2]);
+        self.unlock();
         if self.known_top != 0.0 {
             self.scroll_to(0.0);
         }
@@ -76,15 +67,17 @@ impl Scroller {
 
     pub fn go_to_start(&mut self) {
         self.anchor = None;
-        self.set_slack([0; 2]);
+        self.unlock();
         self.scroll_to(self.start());
     }
 
     /// Whether the reader has reached the start, or slack that would show as a blank.
     pub fn is_at_an_edge(&self) -> bool {
-        let [above, below] = self.slack.map(f64::from);
-        !self.following
-            && (self.known_top - self.start() < above.max(0.0) + START_DISTANCE || -self.known_top < below)
+        let Some(slack) = self.slack else { return false };
+        let bottom = |element: &Element| element.get_bounding_client_rect().bottom();
+        let last = self.content.first_element_child().and_then(|column| column.last_element_child());
+        self.known_top - self.start() < slack.max(0.0) + START_DISTANCE
+            || last.is_some_and(|last| bottom(&last) < bottom(&self.element) - START_DISTANCE)
     }
 
     pub fn is_near_start(&self) -> bool {
@@ -98,8 +91,8 @@ impl Scroller {
 
     /// The reader has begun to scroll, though nothing has moved yet. Growth must not cancel that.
     pub fn expect_movement(&mut self, upward: bool) {
-        self.scrolling = true;
         self.following &= !upward;
+        self.lock();
     }
 
     /// Goes back to where the reader was: a browser forgets that when an element is moved.
@@ -116,11 +109,11 @@ impl Scroller {
         if moved == 0.0 {
             return Movement::None;
         }
-        self.scrolling = true;
         if top > -TOLERANCE {
             self.follow();
         } else {
             self.following = moved > 0.0 && top >= -FOLLOW_DISTANCE;
+            self.lock();
         }
         if moved.abs() <= f64::from(self.element.client_height()) {
             return Movement::Step;
@@ -129,12 +122,12 @@ impl Scroller {
         Movement::Leap
     }
 
-    /// Takes up the slack. Call [`Self::hold`] next.
+    /// The reader has paused. Call [`Self::hold`] next.
     pub fn rest(&mut self) {
-        if std::mem::take(&mut self.scrolling) && self.known_top == 0.0 {
+        if self.slack.is_some() && self.known_top == 0.0 {
             self.follow();
         }
-        self.set_slack([0; 2]);
+        self.unlock();
     }
 
     /// Makes `element` the thing to hold in place.
@@ -157,8 +150,8 @@ impl Scroller {
         };
         let now = self.distances(&element);
         let gained = [now[0] - distances[0], now[1] - distances[1]];
-        let distances = if self.scrolling && !self.following {
-            self.set_slack([0, 1].map(|end| self.slack[end] - gained[end].round() as i32));
+        let distances = if let Some(slack) = self.slack {
+            self.set_slack(Some(slack - gained[0]));
             distances
         } else if gained[1].abs() > TOLERANCE {
             let wanted = self.top() - gained[1];
@@ -177,12 +170,26 @@ impl Scroller {
         [top - content.top(), content.bottom() - top - f64::from(self.element.client_height())]
     }
 
-    fn set_slack(&mut self, slack: [i32; 2]) {
+    fn lock(&mut self) {
+        if self.slack.is_none() && !self.following {
+            let height = self.content.get_bounding_client_rect().height();
+            dom::set_pixels(&self.content, "height", Some(height));
+            self.slack = Some(0.0);
+        }
+    }
+
+    fn unlock(&mut self) {
+        if self.slack.is_some() {
+            dom::set_pixels(&self.content, "height", None);
+            self.set_slack(None);
+        }
+    }
+
+    fn set_slack(&mut self, slack: Option<f64>) {
         if std::mem::replace(&mut self.slack, slack) != slack
-            && let Some(inner) = self.content.first_element_child()
+            && let Some(column) = self.content.first_element_child()
         {
-            dom::set_pixels(&inner, "margin-top", slack[0]);
-            dom::set_pixels(&inner, "margin-bottom", slack[1]);
+            dom::set_pixels(&column, "margin-top", slack);
         }
     }
 

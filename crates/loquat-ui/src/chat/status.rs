@@ -24,9 +24,9 @@ pub struct Status {
 
 impl Status {
     pub fn new(parent: &Element) -> Self {
-        let element = dom::part(parent, "div", "status");
         let announcer = dom::child(parent, "div", "unseen");
         dom::set(&announcer, "role", "status");
+        let element = dom::part(parent, "div", "status");
         Self { element, announcer, shown: Shown::Nothing, running: false }
     }
 

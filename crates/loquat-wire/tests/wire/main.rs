@@ -3,6 +3,7 @@
 mod corpus;
 mod framing;
 mod leniency;
+mod long_snapshot;
 mod merging;
 mod order;
 mod properties;
