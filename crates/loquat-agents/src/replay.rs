@@ -71,7 +71,13 @@ impl Agent for Replay {
             }
             match &mut event.kind {
                 // The recorded input is left out: the question is the one that was just asked.
-                started @ EventKind::RunStarted { .. } => *started = crate::run_started(&input),
+                started @ EventKind::RunStarted { .. } => {
+                    *started = crate::run_started(&input);
+                    // These name the recorded answer, and a client needs a new name for each.
+                    if let Some(metadata) = &mut event.metadata {
+                        metadata.retain(|key, _| key != "turnId" && key != "ai-sdk.id");
+                    }
+                }
                 EventKind::RunFinished { thread_id, run_id, .. } => {
                     (*thread_id, *run_id) = (input.thread_id.clone(), input.run_id.clone());
                 }
@@ -88,6 +94,7 @@ impl Agent for Replay {
 /// Every id in an event that names a message, a call, a subagent or an interrupt.
 fn ids(kind: &mut EventKind) -> Vec<&mut String> {
     use EventKind::*;
+    use loquat_core::Extension::*;
     match kind {
         TextStart { id, .. }
         | TextDelta { id, .. }
@@ -99,7 +106,9 @@ fn ids(kind: &mut EventKind) -> Vec<&mut String> {
         | Encrypted { id, .. }
         | ActivitySnapshot { id, .. }
         | ActivityDelta { id, .. }
+        | Extension(Card { id, .. } | ToolNote { id, .. } | Rewrite { id, .. } | Annotate { id })
         | SubagentError { id, .. } => vec![id],
+        Extension(Retract(ids)) => ids.iter_mut().collect(),
         ToolCallStart { id, parent_id, .. } => parent_id.iter_mut().chain([id]).collect(),
         ToolResult { id, call_id, .. } => vec![id, call_id],
         MessagesSnapshot(messages) => messages.iter_mut().flat_map(message_ids).collect(),
@@ -130,6 +139,7 @@ fn ids(kind: &mut EventKind) -> Vec<&mut String> {
         | StepFinished { .. }
         | StateSnapshot(_)
         | StateDelta(_)
+        | Extension(Status(_) | Followups(_) | Title(_) | CanRetry(_))
         | Custom { .. }
         | Raw { .. } => Vec::new(),
     }

@@ -12,6 +12,7 @@ use loquat_server::{Agent, Cancel, Events};
 use loquat_wire::{Decoder, Protocol, Sink};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
+use tokio::time::timeout;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 5;
@@ -72,9 +73,10 @@ impl Agent for Upstream {
         let request = self.client.post(self.url.clone()).headers(self.headers.clone());
         let request = request.body(self.protocol.request_body(&input));
         let (name, protocol) = (self.name().to_owned(), self.protocol);
+        let decoder = Decoder::new(protocol).answering(&input);
         // Dropping the stream closes the connection, which is how an agent is told to stop.
         let events = open(request).map(move |opened| match opened {
-            Ok(response) => relay(response, protocol, name),
+            Ok(response) => relay(response, decoder, protocol, name),
             Err(failure) => stream::iter([failure.report(&name)]).boxed(),
         });
         events.flatten_stream().boxed()
@@ -104,6 +106,7 @@ async fn open(request: RequestBuilder) -> Result<Response, Failure> {
     if !status.is_success() {
         let hint = match status.as_u16() {
             300..=399 => "; give the address that it redirects to",
+            400 | 422 => "; check that --protocol names its format",
             401 | 403 => "; check its credentials",
             404 | 405 => "; check the path of its URL",
             _ => "",
@@ -126,15 +129,26 @@ fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
 }
 
 /// Decodes the answer as it comes. One that ends early just ends, so that it is shown as cut off.
-fn relay(response: Response, protocol: Protocol, name: String) -> Events {
-    let reading = (response, Decoder::new(protocol), Relayed { name, ..Relayed::default() });
+fn relay(response: Response, decoder: Decoder, protocol: Protocol, name: String) -> Events {
+    let reading = (response, decoder, Relayed { name, ..Relayed::default() });
     let batches = stream::unfold(Some(reading), move |reading| async move {
         let (mut response, mut decoder, mut relayed) = reading?;
-        let Ok(Some(bytes)) = response.chunk().await else {
-            decoder.finish(&mut relayed);
-            return Some((relayed.finish(protocol), None));
+        // The server's own heartbeats would hide from the client that the agent's have stopped.
+        let chunk = match protocol.promises_heartbeats().map(Duration::from_millis) {
+            Some(limit) => timeout(limit, response.chunk()).await.map_err(|_| limit),
+            None => Ok(response.chunk().await),
         };
-        decoder.push(&bytes, &mut relayed);
+        let is_over = match &chunk {
+            Ok(Ok(Some(bytes))) => {
+                decoder.push(bytes, &mut relayed);
+                decoder.other_protocol().is_some()
+            }
+            _ => true,
+        };
+        if is_over {
+            decoder.finish(&mut relayed);
+            return Some((relayed.finish(protocol, decoder.other_protocol(), chunk.err()), None));
+        }
         Some((std::mem::take(&mut relayed.batch), Some((response, decoder, relayed))))
     });
     batches.flat_map(stream::iter).boxed()
@@ -151,8 +165,31 @@ struct Relayed {
 }
 
 impl Relayed {
-    fn finish(mut self, protocol: Protocol) -> Vec<Event> {
+    fn finish(
+        mut self,
+        protocol: Protocol,
+        other: Option<Protocol>,
+        silence: Option<Duration>,
+    ) -> Vec<Event> {
         let name = &self.name;
+        let failure = match (other.map(Protocol::name), silence) {
+            (Some(other), _) => Some(Failure {
+                code: "agent_unreadable",
+                cause: format!(
+                    "answered in {other}, not {}; start Loquat with --protocol {other}",
+                    protocol.name()
+                ),
+            }),
+            (_, Some(limit)) if !self.closed => Some(Failure {
+                code: "agent_silent",
+                cause: format!("sent nothing for {} seconds", limit.as_secs()),
+            }),
+            _ => None,
+        };
+        if let Some(failure) = failure {
+            self.batch.push(failure.report(name));
+            return self.batch;
+        }
         match self.fault {
             Some(_) if !self.began => {
                 let cause = format!("sent events that are not {}", protocol.name());

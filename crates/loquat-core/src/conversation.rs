@@ -61,6 +61,7 @@ pub struct Conversation {
     path: Vec<Key>,
     /// Built on first use, so that a long history is on screen before it is indexed.
     index: OnceCell<Index>,
+    title: Option<String>,
     pub(crate) state: Value,
     pub(crate) run: Run,
     pub(crate) changes: Changes,
@@ -88,6 +89,7 @@ impl Default for Conversation {
             entries: Vec::new(),
             path: Vec::new(),
             index: OnceCell::new(),
+            title: None,
             state: Value::Object(Map::new()),
             run: Run::default(),
             changes: Changes::default(),
@@ -132,6 +134,16 @@ impl Conversation {
     /// The state shared with the agent.
     pub fn state(&self) -> &Value {
         &self.state
+    }
+
+    /// The name of the thread.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// Names the thread.
+    pub fn set_title(&mut self, title: Option<String>) {
+        self.title = title;
     }
 
     /// The latest run.

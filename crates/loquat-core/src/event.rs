@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Activity, Message, Metadata, Part, Role, RunInput};
+use crate::{Activity, Extension, Message, Metadata, Part, Role, RunInput};
 
 /// Something that happened in a run.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +86,8 @@ pub enum EventKind {
     SubagentFinished { id: String, result: Option<Value>, outcome: Option<SubagentOutcome> },
     /// A subagent fails; the run goes on.
     SubagentError { id: String, message: String, code: Option<String> },
+    /// Something that AG-UI has no event for.
+    Extension(Extension),
     /// A signal for the application.
     Custom { name: String, value: Value },
     /// An event of another system, passed through.

@@ -3,10 +3,12 @@
 //! Invariant: no I/O, no clock, no DOM and no wire format, so that the browser, the server and the
 //! CLI reach the same conversation from the same events.
 
+mod card;
 mod chat;
 mod conversation;
 mod diagnostic;
 mod event;
+mod extension;
 mod input;
 mod message;
 mod patch;
@@ -14,10 +16,12 @@ mod reducer;
 mod run;
 mod snapshot;
 
+pub use card::*;
 pub use chat::*;
 pub use conversation::*;
 pub use diagnostic::*;
 pub use event::*;
+pub use extension::*;
 pub use input::*;
 pub use message::*;
 pub use run::*;

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::{Citation, Questions};
+
 /// Keys and values that Loquat carries without reading them.
 pub type Metadata = Map<String, Value>;
 
@@ -93,6 +95,10 @@ pub enum Body {
     ToolCall(Box<ToolCall>),
     /// The content of a [`Role::Activity`] message.
     Activity(Box<Activity>),
+    /// A source of the answer, alone in a [`Role::Activity`] message.
+    Citation(Box<Citation>),
+    /// A question card, alone in a [`Role::Activity`] message.
+    Questions(Box<Questions>),
 }
 
 /// A call of a tool.
@@ -104,6 +110,12 @@ pub struct ToolCall {
     pub name: String,
     /// The argument text, which may never become valid JSON.
     pub arguments: String,
+    /// The agent's own words for what the call does.
+    pub label: Option<String>,
+    /// Its result in a few words.
+    pub summary: Option<String>,
+    /// Its output so far, until the result comes.
+    pub preview: Option<String>,
 }
 
 /// Structured progress of a named type.

@@ -4,8 +4,8 @@
 //! message, and arguments after their end are appended.
 
 use crate::{
-    Activity, Body, Channel, Conversation, Diagnostic, Ending, Entity, Entry, Event, EventKind, Key, Message,
-    Metadata, Opaque, Part, Role, Run, RunOutcome, RunStatus, Severity, ToolCall, patch,
+    Body, Channel, Conversation, Diagnostic, Ending, Entity, Entry, Event, EventKind, Key, Message, Metadata,
+    Opaque, Part, Role, Run, RunOutcome, RunStatus, Severity, ToolCall, patch,
 };
 
 impl Conversation {
@@ -56,6 +56,9 @@ impl Conversation {
             }
             EventKind::TextDelta { id, channel, delta } => {
                 let role = if channel == Channel::Reasoning { Role::Reasoning } else { Role::Assistant };
+                if channel == Channel::Text && !delta.is_empty() {
+                    self.run.status_line = None;
+                }
                 merge_into_message(&mut self.append_text(id, role, subagent, &delta).message, metadata);
             }
             EventKind::TextEnd { id, channel } => {
@@ -94,7 +97,7 @@ impl Conversation {
             }
             EventKind::MessagesSnapshot(messages) => self.adopt_snapshot(messages),
             EventKind::ActivitySnapshot { id, activity, replace } => {
-                let key = self.set_activity(id, activity, replace, subagent);
+                let key = self.set_activity(id, Body::Activity(Box::new(activity)), replace, subagent);
                 merge_into_message(&mut self.write(key).message, metadata);
             }
             EventKind::ActivityDelta { id, kind, patch } => {
@@ -107,6 +110,7 @@ impl Conversation {
                 }
                 merge_into_message(&mut entry.message, metadata);
             }
+            EventKind::Extension(extension) => self.extend(extension, subagent, metadata)?,
             EventKind::ReasoningStarted { .. }
             | EventKind::ReasoningFinished { .. }
             | EventKind::SubagentStarted(_)
@@ -136,6 +140,7 @@ impl Conversation {
             self.edit(key).ending = ending;
         }
         self.run.steps.clear();
+        self.run.status_line = None;
         self.run.status = status;
     }
 
@@ -144,7 +149,11 @@ impl Conversation {
         let call_id = result.tool_call_id().unwrap_or_default();
         let Some(owner) = self.call_owner(call_id) else { return self.push(result) };
         let known = self.result_key(owner, call_id);
-        self.edit(owner);
+        if let Some(Part { body: Body::ToolCall(call), .. }) =
+            call_part(&mut self.edit(owner).message, call_id)
+        {
+            call.preview = None;
+        }
         if let Some(key) = known {
             let entry = self.edit(key);
             entry.message = result;
@@ -163,7 +172,7 @@ impl Conversation {
     }
 
     /// The entry, for writing on behalf of the current run.
-    fn write(&mut self, key: Key) -> &mut Entry {
+    pub(crate) fn write(&mut self, key: Key) -> &mut Entry {
         let run = self.run.number;
         if self.entry(key).run != run {
             self.run.written.push(key);
@@ -183,7 +192,7 @@ impl Conversation {
             || self.rest_of_turn(key).last().unwrap_or(key) == *self.path().last().unwrap_or(&key)
     }
 
-    fn text_target(&self, id: &str, reasoning: bool) -> Option<Key> {
+    pub(crate) fn text_target(&self, id: &str, reasoning: bool) -> Option<Key> {
         let takes_text = |&key: &Key| match self.entry(key).message.role {
             Role::Tool | Role::Activity => false,
             role => (role == Role::Reasoning) == reasoning,
@@ -237,7 +246,7 @@ impl Conversation {
         let parent_id = parent_id.unwrap_or_else(|| id.to_owned());
         let parent = self.find_role(&parent_id, Role::Assistant).filter(|&key| self.in_current_turn(key));
         let owner = parent.unwrap_or_else(|| self.push(new_message(parent_id, Role::Assistant, subagent)));
-        let call = ToolCall { id: id.to_owned(), name, arguments: String::new() };
+        let call = ToolCall { id: id.to_owned(), name, ..ToolCall::default() };
         self.write(owner).message.parts.push(Body::ToolCall(Box::new(call)).into());
         self.note_call(id, owner);
         self.run.calls.insert(id.to_owned(), owner);
@@ -270,10 +279,10 @@ impl Conversation {
         })
     }
 
-    fn set_activity(
+    pub(crate) fn set_activity(
         &mut self,
         id: String,
-        activity: Activity,
+        body: Body,
         replace: bool,
         subagent: Option<String>,
     ) -> Key {
@@ -281,7 +290,7 @@ impl Conversation {
         let key = known.unwrap_or_else(|| self.push(new_message(id, Role::Activity, subagent)));
         if replace || known.is_none() {
             let entry = self.edit(key);
-            entry.message.parts = vec![Body::Activity(Box::new(activity)).into()];
+            entry.message.parts = vec![body.into()];
             entry.rewrites += 1;
         }
         key
@@ -296,11 +305,11 @@ fn new_message(id: String, role: Role, subagent: Option<String>) -> Message {
     message
 }
 
-fn call_part<'a>(message: &'a mut Message, id: &str) -> Option<&'a mut Part> {
+pub(crate) fn call_part<'a>(message: &'a mut Message, id: &str) -> Option<&'a mut Part> {
     message.parts.iter_mut().rfind(|part| matches!(&part.body, Body::ToolCall(call) if call.id == id))
 }
 
-fn merge_into_message(message: &mut Message, metadata: Option<Metadata>) {
+pub(crate) fn merge_into_message(message: &mut Message, metadata: Option<Metadata>) {
     if let Some(metadata) = metadata {
         merge(&mut message.details.edit().opaque, metadata);
     }
@@ -314,7 +323,7 @@ fn skipped(rule: &'static str, message: String) -> Diagnostic {
     Diagnostic { event: 0, severity: Severity::Warning, rule, message }
 }
 
-fn unknown(what: &str, id: &str) -> Diagnostic {
+pub(crate) fn unknown(what: &str, id: &str) -> Diagnostic {
     skipped("unknown-target", ["there is no ", what, " with the id \"", id, "\""].concat())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Interrupt, Key, Usage};
+use crate::{Interrupt, Key, Status, Usage};
 
 /// The latest run of a conversation.
 #[derive(Clone, Debug, Default)]
@@ -13,12 +13,20 @@ pub struct Run {
     pub usage: Vec<Usage>,
     /// The names of its steps that are under way, oldest first.
     pub steps: Vec<String>,
+    /// What the agent says that it is doing. Answer text and the end of the run clear it.
+    pub status_line: Option<Status>,
+    /// What the reader might ask next.
+    pub followups: Vec<String>,
+    /// Whether its error may be retried, if the agent said.
+    pub can_retry: Option<bool>,
     /// Counts runs from 1.
     pub(crate) number: u32,
     /// The messages that it wrote to.
     pub(crate) written: Vec<Key>,
     /// The calls that it started, and the message of each.
     pub(crate) calls: HashMap<String, Key>,
+    /// The sources that it cited, and the message of each.
+    pub(crate) cited: HashMap<String, Key>,
 }
 
 /// How far a run is. One that is still `Open` when its stream ends was cut off.

@@ -36,7 +36,7 @@ impl Exchange {
             ("body", &endpoint.protocol.request_body(input).into()),
         ]);
         let exchange = Self {
-            decoder: Decoder::new(endpoint.protocol).skip_raw().merge_deltas(),
+            decoder: Decoder::new(endpoint.protocol).answering(input).skip_raw().merge_deltas(),
             status: None,
             is_event_stream: false,
             understood: false,

@@ -26,12 +26,12 @@ pub use token::Token;
 /// The most bytes that a request body may have. A request holds the whole history, images included.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
 
-/// `POST /agent` and `GET /healthz`, under the rules of `access`.
+/// `POST /agent`, `POST /agent/{protocol}` and `GET /healthz`, under the rules of `access`.
 pub fn router(agent: impl Agent, access: &Access) -> Router {
-    let not_post =
-        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "Start a run by POST, with an AG-UI request.");
+    let not_post = Problem::new(StatusCode::METHOD_NOT_ALLOWED, "Start a run by POST.");
     let runs = Router::new()
-        .route("/agent", post(run::start).fallback(not_post))
+        .route("/agent", post(run::start).fallback(not_post.clone()))
+        .route("/agent/{protocol}", post(run::start).fallback(not_post))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(Arc::new(agent) as Arc<dyn Agent>);
     access.private(runs).merge(access.public(Router::new().route("/healthz", get("ok\n"))))

@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use loquat_core::{Diagnostic, Event};
+use loquat_core::{Diagnostic, Event, RunInput};
 
 use crate::Protocol;
 use crate::report::Report;
-use crate::sse::{Frame, Framer};
+use crate::sse::{Frame, Framer, MAX_EVENT_BYTES};
+
+/// How many events are tried before the stream is taken to be in the expected format.
+const EVENTS_TRIED: usize = 16;
 
 /// Receives what a [`Decoder`] finds.
 pub trait Sink {
@@ -19,6 +22,9 @@ pub trait Sink {
     /// What follows comes from the wire event with this number, counted from 1. One wire event may
     /// give no [`Event`], or several.
     fn position(&mut self, _number: usize) {}
+
+    /// Takes each wire event as it came, before the events that it gives. Its name may be empty.
+    fn frame(&mut self, _protocol: Protocol, _name: &str, _data: &str) {}
 }
 
 /// A [`Sink`] that keeps everything.
@@ -42,6 +48,9 @@ impl Sink for Collected {
 
 /// The decoding half of a format.
 pub(crate) trait Read {
+    /// Learns the request that the stream answers.
+    fn answering(&mut self, input: &RunInput);
+
     /// Decodes one wire event, unless its data is not JSON.
     fn read(&mut self, input: Input, out: &mut Output) -> Result<(), serde_json::Error>;
 
@@ -58,8 +67,9 @@ pub(crate) trait Read {
 /// One wire event.
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
-    #[expect(dead_code, reason = "AG-UI ignores the SSE event name")]
-    pub name: &'a [u8],
+    pub name: &'a str,
+    /// It came as SSE, where a format of named events requires the name.
+    pub is_sse: bool,
     pub data: &'a str,
     pub skip_raw: bool,
 }
@@ -97,6 +107,31 @@ impl Decoder {
         self
     }
 
+    /// Names the request that the stream answers. Ids that the format lacks are then made from its
+    /// run id, and so differ from turn to turn.
+    #[must_use]
+    pub fn answering(mut self, input: &RunInput) -> Self {
+        self.frames.reader.answering(input);
+        self
+    }
+
+    /// The format that the stream turned out to be in, if that is not the one expected. It was
+    /// reported as `wrong-protocol`, and nothing is decoded.
+    pub fn other_protocol(&self) -> Option<Protocol> {
+        self.frames.found.filter(|found| *found != self.frames.protocol)
+    }
+
+    /// Decodes one event that a transport has framed already. With no name, the formats of named
+    /// events take it from the object's `type`.
+    pub fn push_frame(&mut self, name: Option<&str>, json: &str, sink: &mut dyn Sink) {
+        let (name, data) = (name.unwrap_or_default().as_bytes(), json.as_bytes());
+        self.frames.is_sse = false;
+        self.frames.decode(
+            if data.len() > MAX_EVENT_BYTES { Frame::TooLarge } else { Frame::Event { name, data } },
+            sink,
+        );
+    }
+
     /// Decodes the events that `bytes` complete.
     pub fn push(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         self.framer.push(bytes, &mut |frame| self.frames.decode(frame, sink));
@@ -110,7 +145,11 @@ impl Decoder {
 }
 
 /// Numbers and decodes wire events, however they were framed.
-pub(crate) struct FrameDecoder {
+struct FrameDecoder {
+    protocol: Protocol,
+    /// The format of the first event that showed one.
+    found: Option<Protocol>,
+    is_sse: bool,
     reader: Box<dyn Read + Send>,
     report: Report,
     number: usize,
@@ -120,9 +159,14 @@ pub(crate) struct FrameDecoder {
 
 impl FrameDecoder {
     pub fn new(protocol: Protocol) -> Self {
+        let mut report = Report::default();
+        report.is_tolerant = protocol != Protocol::AgUi;
         Self {
+            protocol,
+            found: None,
+            is_sse: true,
             reader: protocol.reader(),
-            report: Report::default(),
+            report,
             number: 0,
             skip_raw: false,
             merges: false,
@@ -143,9 +187,13 @@ impl FrameDecoder {
             return;
         }
         let Frame::Event { name, data } = frame else {
-            self.number += 1;
-            self.report
-                .violation("event-too-large", &["the event is over the limit of 32 MiB and was skipped"]);
+            if let Frame::TooLarge = frame {
+                self.number += 1;
+                self.report
+                    .violation("event-too-large", &["the event is over the limit of 32 MiB and was skipped"]);
+            } else {
+                self.report.violation("missing-blank-line", &["events must be separated by a blank line"]);
+            }
             return self.report.deliver(self.number, sink);
         };
         if data.is_empty() {
@@ -153,15 +201,18 @@ impl FrameDecoder {
         }
         // The strict check is several times as fast as the lossy one.
         let data = str::from_utf8(data).map_or_else(|_| String::from_utf8_lossy(data), Cow::Borrowed);
-        let input = Input { name, data: &data, skip_raw: self.skip_raw };
+        let name = str::from_utf8(name.trim_ascii()).unwrap_or("?");
+        if self.is_foreign(name, &data, sink) {
+            return;
+        }
+        let input = Input { name, is_sse: self.is_sse, data: &data, skip_raw: self.skip_raw };
         let Err(error) = self.read(input, sink) else { return };
         // A whole value on the first line and another on the second.
         if error.line() == 2 && error.column() == 1 && error.is_syntax() {
-            self.report.violation("missing-blank-line", &["events must be separated by a blank line"]);
-            self.report.deliver(self.number, sink);
+            self.decode(Frame::Unseparated, sink);
             self.number -= 1;
             for line in data.as_bytes().split(|byte| *byte == b'\n') {
-                self.decode(Frame::Event { name, data: line }, sink);
+                self.decode(Frame::Event { name: name.as_bytes(), data: line }, sink);
             }
         } else {
             self.report.invalid_json(&error);
@@ -174,9 +225,22 @@ impl FrameDecoder {
         self.report.deliver(self.number, sink);
     }
 
+    fn is_foreign(&mut self, name: &str, data: &str, sink: &mut dyn Sink) -> bool {
+        if self.found.is_none() && self.number < EVENTS_TRIED {
+            self.found = self.protocol.or_other(name, data);
+            if let Some(found) = self.found.filter(|found| *found != self.protocol) {
+                let message = ["the answer is in the ", found.name(), " format, not ", self.protocol.name()];
+                self.report.violation("wrong-protocol", &message);
+                self.report.deliver(self.number + 1, sink);
+            }
+        }
+        self.found.is_some_and(|found| found != self.protocol)
+    }
+
     fn read(&mut self, input: Input, sink: &mut dyn Sink) -> Result<(), serde_json::Error> {
         self.number += 1;
         sink.position(self.number);
+        sink.frame(self.protocol, input.name, input.data);
         self.reader.read(input, &mut Output { sink, report: &self.report })?;
         self.report.deliver(self.number, sink);
         Ok(())

@@ -15,21 +15,32 @@
 //! ```
 
 pub mod ag_ui;
+mod agentic_sse;
+mod agentkit;
+mod ai_sdk;
 mod decoder;
+mod encoder;
+mod extension;
 pub mod json;
 mod merge;
+mod named;
+#[cfg(not(target_family = "wasm"))]
+mod order;
 #[cfg(not(target_family = "wasm"))]
 pub mod recording;
 mod repeat;
 mod report;
+mod request;
 mod sse;
 mod surrogate;
+mod turn;
 #[cfg(not(target_family = "wasm"))]
 mod verifier;
 
-use loquat_core::{Diagnostic, Event, RunInput};
+use loquat_core::{Diagnostic, RunInput};
 
 pub use decoder::{Collected, Decoder, Sink};
+pub use encoder::Encoder;
 pub use sse::{HEARTBEAT, MAX_EVENT_BYTES};
 #[cfg(not(target_family = "wasm"))]
 pub use verifier::Verifier;
@@ -57,22 +68,21 @@ macro_rules! formats {
                 match self { $(Self::$variant => $module::request_body(input),)* }
             }
 
-            /// Reads the body of the POST that starts a run, or gives its first violation.
+            /// Reads the body of the POST that starts a run, or gives its first violation. Ids that the
+            /// format lacks are left empty.
             pub fn parse_request(self, body: &[u8]) -> Result<RunInput, Diagnostic> {
                 match self { $(Self::$variant => $module::parse_request(body),)* }
             }
 
-            /// The format that an SSE event with this name and data belongs to.
-            pub fn detect(name: &str, data: &str) -> Option<Self> {
-                $(if $module::recognises(name, data) { return Some(Self::$variant); })*
-                None
+            fn signs(self) -> &'static str {
+                match self { $(Self::$variant => $module::SIGNS,)* }
             }
 
             fn reader(self) -> Box<dyn decoder::Read + Send> {
-                match self { $(Self::$variant => Box::<$module::Reader>::default(),)* }
+                match self { $(Self::$variant => $module::reader(),)* }
             }
 
-            fn writer(self) -> Box<dyn Write + Send + Sync> {
+            fn writer(self) -> Box<dyn encoder::Write + Send + Sync> {
                 match self { $(Self::$variant => Box::<$module::Writer>::default(),)* }
             }
         }
@@ -83,6 +93,12 @@ formats! {
     /// AG-UI 1.0, and what 0.x servers send.
     #[default]
     AgUi => ag_ui,
+    /// The UI message stream of the Vercel AI SDK.
+    AiSdk => ai_sdk,
+    /// AgentKit's frames, version 2.
+    AgentKit => agentkit,
+    /// The contract of ten named events.
+    AgenticSse => agentic_sse,
 }
 
 impl Protocol {
@@ -90,24 +106,58 @@ impl Protocol {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|protocol| protocol.name().eq_ignore_ascii_case(name))
     }
-}
 
-/// The encoding half of a format.
-trait Write {
-    fn write(&mut self, event: &Event, out: &mut Vec<u8>);
-}
-
-/// Turns the events of one stream into the bytes of a response.
-pub struct Encoder(Box<dyn Write + Send + Sync>);
-
-impl Encoder {
-    /// An encoder at the start of a stream.
-    pub fn new(protocol: Protocol) -> Self {
-        Self(protocol.writer())
+    /// The format that an event with this SSE name, which may be empty, and this data belongs to.
+    pub fn detect(name: &str, data: &str) -> Option<Self> {
+        Self::default().or_other(name, data)
     }
 
-    /// Appends whole SSE events to `out`: none if the format has no use for `event`.
-    pub fn encode(&mut self, event: &Event, out: &mut Vec<u8>) {
-        self.0.write(event, out);
+    /// If its servers promise heartbeats, how many milliseconds of silence mean that one is gone.
+    pub fn promises_heartbeats(self) -> Option<u64> {
+        match self {
+            Self::AgUi | Self::AiSdk => None,
+            Self::AgentKit => Some(90_000),
+            Self::AgenticSse => Some(60_000),
+        }
+    }
+
+    /// Whether closing the connection stops a run. An AgentKit server may finish and store it anyway.
+    pub fn stops_by_hanging_up(self) -> bool {
+        self != Self::AgentKit
+    }
+
+    /// The header, if any, by which a response says that it is in this format.
+    pub fn response_header(self) -> Option<(&'static str, &'static str)> {
+        (self == Self::AiSdk).then_some(("x-vercel-ai-ui-message-stream", "v1"))
+    }
+
+    /// Whether the SSE event name says what an event is, rather than its `type`.
+    fn has_named_events(self) -> bool {
+        matches!(self, Self::AgentKit | Self::AgenticSse)
+    }
+
+    /// The format of an event: this one if it may be.
+    ///
+    /// A format's signs are pairs of words: an event's name, or the start of it if that ends in `_` or
+    /// `-`, and a field that it must hold, or `*`.
+    fn or_other(self, name: &str, data: &str) -> Option<Self> {
+        let mut mended = String::new();
+        let json = json::parse_tree(data, &mut mended, None).ok()?;
+        let shows = |protocol: &Self| {
+            let by_name = protocol.has_named_events() && !name.is_empty();
+            let name = if by_name { name } else { json.field("type").unwrap_or_default() };
+            let mut signs = protocol.signs().split(' ');
+            while let (Some(sign), Some(field)) = (signs.next(), signs.next()) {
+                let is_family = matches!(sign.as_bytes(), [.., b'_' | b'-']);
+                if (name == sign || is_family && name.starts_with(sign))
+                    && (field == "*" || json.get(field).is_some())
+                {
+                    return true;
+                }
+            }
+            false
+        };
+        // AgentKit's `done` is that of `agentic-sse` with a field, so the order of the list decides.
+        Some(self).filter(|_| name != "done").filter(shows).or_else(|| Self::ALL.iter().copied().find(shows))
     }
 }

@@ -7,9 +7,8 @@ use std::fmt;
 
 use serde::de::IgnoredAny;
 
-use crate::decoder::FrameDecoder;
 use crate::sse::{Frame, Framer};
-use crate::{Decoder, MAX_EVENT_BYTES, Protocol, Sink};
+use crate::{Decoder, Protocol, Sink};
 
 /// How many events are tried before a format is called unknown.
 const EVENTS_TRIED: usize = 100;
@@ -60,7 +59,7 @@ fn decode_sse(text: &str, sink: &mut dyn Sink) -> Option<Protocol> {
                 let data = String::from_utf8_lossy(data);
                 protocol = Values(&data)
                     .next()
-                    .and_then(|first| Protocol::detect(&String::from_utf8_lossy(name), first));
+                    .and_then(|first| Protocol::detect(String::from_utf8_lossy(name).trim(), first));
                 tried += 1;
             }
         });
@@ -76,11 +75,9 @@ fn decode_sse(text: &str, sink: &mut dyn Sink) -> Option<Protocol> {
 
 fn decode_json(text: &str, sink: &mut dyn Sink) -> Option<Protocol> {
     let protocol = json_events(text).take(EVENTS_TRIED).find_map(|data| Protocol::detect("", data))?;
-    let mut decoder = FrameDecoder::new(protocol);
-    for data in json_events(text).map(str::as_bytes) {
-        let frame =
-            if data.len() > MAX_EVENT_BYTES { Frame::TooLarge } else { Frame::Event { name: b"", data } };
-        decoder.decode(frame, sink);
+    let mut decoder = Decoder::new(protocol);
+    for data in json_events(text) {
+        decoder.push_frame(None, data, sink);
     }
     decoder.finish(sink);
     Some(protocol)

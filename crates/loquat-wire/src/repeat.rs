@@ -1,21 +1,27 @@
 //! The short way through a run of deltas.
 //!
-//! Nearly all events of a stream repeat the one before, byte for byte, up to a last field that holds
+//! Nearly all events of a stream repeat the one before, byte for byte, but for the field that holds
 //! the delta. Of those, only that field is parsed.
 
 use loquat_core::{Channel, Event, EventKind};
 
+use crate::decoder::Input;
 use crate::json::{self, Json};
 use crate::surrogate;
 
-/// A longer start holds more than ids, and is unlikely to come again.
-const MAX_PREFIX_BYTES: usize = 512;
+/// More than this around a delta is more than ids, and is unlikely to come again.
+const MAX_AROUND_BYTES: usize = 512;
+
+/// The text of an event before and after the quoted value of its delta.
+pub(crate) type Around<'a> = (&'a str, &'a str);
 
 /// The last event, if it was a delta that others may repeat.
 #[derive(Default)]
 pub(crate) struct Repeat {
-    /// Its text before the delta's opening quote; empty if there is no such event.
-    prefix: String,
+    /// Empty if there is no such event.
+    before: String,
+    after: String,
+    name: String,
     channel: Option<Channel>,
     id: String,
     subagent: Option<String>,
@@ -23,45 +29,51 @@ pub(crate) struct Repeat {
 }
 
 impl Repeat {
-    /// The text of the object `data` before its last value, if `delta` is borrowed from that value.
-    pub fn prefix<'a>(data: &'a str, delta: &str) -> Option<&'a str> {
+    /// The text of the object `data` around `delta`, if that is borrowed from it.
+    pub fn around<'a>(data: &'a str, delta: &str) -> Option<Around<'a>> {
         let start = delta.as_ptr().addr().checked_sub(data.as_ptr().addr())?;
-        let is_last = start <= MAX_PREFIX_BYTES && start + delta.len() + "\"}".len() == data.len();
-        data.get(..start.checked_sub(1)?).filter(|_| is_last)
+        let around = (data.get(..start.checked_sub(1)?)?, data.get(start + delta.len() + 1..)?);
+        (data.ends_with('}') && data.len() - delta.len() <= MAX_AROUND_BYTES).then_some(around)
     }
 
-    /// The text that a repetition starts with; empty if there is nothing to repeat.
+    /// The text that a repetition starts with, if its delta comes last; otherwise empty.
     pub fn expected(&self) -> &str {
-        &self.prefix
+        if self.after == "}" { &self.before } else { "" }
     }
 
-    /// Keeps `event`, which was read without fault from a text that starts with `prefix`.
-    pub fn remember(&mut self, prefix: &str, event: &Event) {
+    /// Keeps `event`, which was read without fault from a wire event with this name and text.
+    pub fn remember(&mut self, name: &str, (before, after): Around, event: &Event) {
         let (channel, id) = match &event.kind {
             _ if event.metadata.is_some() || event.raw.is_some() => return,
             EventKind::TextDelta { id, channel, .. } => (Some(*channel), id),
             EventKind::ToolCallArgs { id, .. } => (None, id),
             _ => return,
         };
-        self.prefix.push_str(prefix);
-        self.id.clear();
-        self.id.push_str(id);
+        for (kept, text) in
+            [(&mut self.before, before), (&mut self.after, after), (&mut self.name, name), (&mut self.id, id)]
+        {
+            kept.clear();
+            kept.push_str(text);
+        }
         (self.channel, self.subagent, self.timestamp) = (channel, event.subagent.clone(), event.timestamp);
     }
 
-    /// The event in `data`, if it repeats the last one. If not, the last one is forgotten.
-    pub fn read(&mut self, data: &str) -> Option<Event> {
-        let length = self.prefix.len();
-        if length > 0
-            && let [start @ .., b'}'] = data.as_bytes()
-            && start.starts_with(self.prefix.as_bytes())
-            && let Some(last) = data.get(length..start.len())
-            && let Ok(Json::String(delta)) = json::parse_exact(last, None)
+    /// The event in `input`, if it repeats the last one. If not, the last one is forgotten.
+    pub fn read(&mut self, input: Input) -> Option<Event> {
+        if !self.before.is_empty()
+            && input.name == self.name
+            && let Some(rest) = input.data.strip_prefix(self.before.as_str())
+            && let Some(value) = rest.strip_suffix(self.after.as_str())
+            && let Ok(Json::String(delta)) = json::parse_exact(value, None)
         {
             let kind = surrogate::delta(self.channel, self.id.clone(), delta.into_owned());
             return Some(Event { subagent: self.subagent.clone(), timestamp: self.timestamp, ..kind.into() });
         }
-        self.prefix.clear();
+        self.forget();
         None
+    }
+
+    pub fn forget(&mut self) {
+        self.before.clear();
     }
 }

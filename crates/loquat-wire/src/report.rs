@@ -14,6 +14,8 @@ const MAX_QUOTED_BYTES: usize = 80;
 /// Messages come in pieces because formatting code is large in WebAssembly.
 #[derive(Default)]
 pub(crate) struct Report {
+    /// The format allows unknown fields and `null`s, or leaves them to the strict rules.
+    pub is_tolerant: bool,
     found: RefCell<Vec<Diagnostic>>,
     /// A producer that adds a field adds it to every event; saying so once is enough.
     warned: RefCell<Vec<String>>,

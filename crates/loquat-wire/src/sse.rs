@@ -19,6 +19,8 @@ pub(crate) enum Frame<'a> {
     TooLarge,
     /// What follows an event called `name` in the same read. The receiver may take whole events from its front.
     Following { name: &'a [u8], bytes: &'a [u8], taken: &'a mut usize },
+    /// A second name came before the blank line, and ended the event before it.
+    Unseparated,
 }
 
 /// Splits bytes into events.
@@ -50,9 +52,17 @@ impl Framer {
                 *self = Self { line, skipping: true, ..Self::default() };
                 emit(Frame::TooLarge);
             }
-            if self.line.is_empty()
-                && self.data.is_none()
-                && !self.skipping
+            let is_fresh = self.line.is_empty() && self.data.is_none() && !self.skipping;
+            if is_fresh
+                && let [b'e', b'v', b'e', b'n', b't', b':', b' ', name @ ..] = line
+                && let [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] = rest
+            {
+                self.name.clear();
+                self.name.extend_from_slice(name);
+                bytes = rest;
+                continue;
+            }
+            if is_fresh
                 && let [b'd', b'a', b't', b'a', b':', b' ', data @ ..]
                 | [b'd', b'a', b't', b'a', b':', data @ ..] = line
                 && let [b'\n', b'\n', rest @ ..] | [b'\r', b'\n', b'\r', b'\n', rest @ ..] = rest
@@ -92,6 +102,12 @@ impl Framer {
             self.name.clear();
             self.skipping = false;
         } else if let Some(name) = field(&line, b"event") {
+            if !self.name.is_empty()
+                && let Some(data) = self.data.take()
+            {
+                emit(Frame::Event { name: &self.name, data: &data });
+                emit(Frame::Unseparated);
+            }
             self.name = name.to_vec();
         } else if let Some(value) = field(&line, b"data") {
             if let Some(data) = &mut self.data {

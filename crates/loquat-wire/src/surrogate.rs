@@ -108,20 +108,9 @@ impl Joiner {
     }
 
     fn join(&mut self, channel: Option<Channel>, id: &str, delta: &mut String, edges: Edges) {
-        if delta.is_empty() {
-            return;
-        }
-        if let Some(waiting) = self.take(channel, id) {
-            let mut rest = delta.chars();
-            let joined = edges.leading_low.and_then(|low| {
-                rest.next();
-                char::from_u32(0x10000 + (waiting.high << 10) + low)
-            });
-            *delta = [joined.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]), rest.as_str()]
-                .concat();
-        }
-        if let Some(high) = edges.trailing_high {
-            delta.pop();
+        let mut high = self.take(channel, id).map(|waiting| waiting.high);
+        join(&mut high, delta, edges);
+        if let Some(high) = high {
             self.0.push(Waiting { channel, id: id.into(), high });
         }
     }
@@ -129,6 +118,26 @@ impl Joiner {
     fn take(&mut self, channel: Option<Channel>, id: &str) -> Option<Waiting> {
         let at = self.0.iter().position(|waiting| waiting.channel == channel && waiting.id == id)?;
         Some(self.0.remove(at))
+    }
+}
+
+/// Joins the start of `delta` to the half that waits in `high`, and moves a half at its end there.
+pub(crate) fn join(high: &mut Option<u32>, delta: &mut String, edges: Edges) {
+    if delta.is_empty() {
+        return;
+    }
+    if let Some(high) = *high {
+        let mut rest = delta.chars();
+        let joined = edges.leading_low.and_then(|low| {
+            rest.next();
+            char::from_u32(0x10000 + (high << 10) + low)
+        });
+        *delta =
+            [joined.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]), rest.as_str()].concat();
+    }
+    *high = edges.trailing_high;
+    if high.is_some() {
+        delta.pop();
     }
 }
 
@@ -144,5 +153,13 @@ pub(crate) fn delta(channel: Option<Channel>, id: String, delta: String) -> Even
     match channel {
         Some(channel) => EventKind::TextDelta { id, channel, delta },
         None => EventKind::ToolCallArgs { id, delta },
+    }
+}
+
+/// The end of a message or, with no channel, of a tool call's arguments.
+pub(crate) fn end(channel: Option<Channel>, id: String) -> EventKind {
+    match channel {
+        Some(channel) => EventKind::TextEnd { id, channel },
+        None => EventKind::ToolCallEnd { id },
     }
 }

@@ -4,13 +4,22 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use loquat_core::{Channel, Diagnostic, Entity, Event, EventKind, Message, Role, Severity};
 
-use crate::ag_ui::type_name;
-use crate::report::quote;
+use serde_json::Value;
 
-/// Checks that decoded events open, continue and close things in a lawful order. It goes on after a
+use crate::ag_ui::type_name;
+use crate::order::Order;
+use crate::report::quote;
+use crate::{Protocol, agentic_sse, agentkit, ai_sdk, json};
+
+/// Checks that a stream opens, continues and closes things in a lawful order. It goes on after a
 /// violation.
+///
+/// Give it both the wire events and the decoded ones. AG-UI is judged by the latter, in which chunks
+/// are expanded; the other formats by the former, since decoding repairs their order.
 #[derive(Default)]
 pub struct Verifier {
+    protocol: Protocol,
+    order: Order,
     phase: Phase,
     /// Each open item, with the number of the event that opened it.
     open: BTreeMap<(Item, String), usize>,
@@ -62,8 +71,36 @@ impl Item {
 }
 
 impl Verifier {
+    /// The faults of the wire event `number`, as [`crate::Sink::frame`] gives it.
+    pub fn check_frame(
+        &mut self,
+        number: usize,
+        protocol: Protocol,
+        name: &str,
+        data: &str,
+    ) -> Vec<Diagnostic> {
+        self.protocol = protocol;
+        let check = match protocol {
+            Protocol::AgUi => return Vec::new(),
+            Protocol::AiSdk => ai_sdk::check,
+            Protocol::AgentKit => agentkit::check,
+            Protocol::AgenticSse => agentic_sse::check,
+        };
+        if let Ok(Value::Object(frame)) = json::parse(data) {
+            let by_name = protocol.has_named_events() && !name.is_empty();
+            if let Some(name) = if by_name { Some(name) } else { frame.get("type").and_then(Value::as_str) } {
+                self.order.number = number;
+                check(&mut self.order, name, &frame);
+            }
+        }
+        std::mem::take(&mut self.order.found)
+    }
+
     /// The violations of `event`, which came from the wire event `number`.
     pub fn check(&mut self, number: usize, event: &Event) -> Vec<Diagnostic> {
+        if self.protocol != Protocol::AgUi {
+            return Vec::new();
+        }
         self.number = number;
         self.check_phase(&event.kind);
         self.check_items(event);
@@ -72,6 +109,11 @@ impl Verifier {
 
     /// The violation of a stream that ends here, after `number` wire events, if its run is not over.
     pub fn finish(&mut self, number: usize) -> Option<Diagnostic> {
+        if self.protocol != Protocol::AgUi {
+            self.order.number = number;
+            self.order.end_stream();
+            return self.order.found.pop();
+        }
         self.number = number;
         match self.phase {
             Phase::NotStarted => self.violation("no-run", "the stream holds no run".into()),
@@ -186,6 +228,7 @@ impl Verifier {
             | EventKind::ToolResult { .. }
             | EventKind::StateSnapshot(_)
             | EventKind::StateDelta(_)
+            | EventKind::Extension(_)
             | EventKind::Custom { .. }
             | EventKind::Raw { .. } => {}
         }

@@ -23,6 +23,9 @@ pub struct Options {
     /// A header for the request to a URL; may be repeated
     #[arg(long, short = 'H', value_name = "NAME: VALUE")]
     header: Vec<String>,
+    /// The format that the agent at a URL speaks; a file's is known by its content [default: ag-ui]
+    #[arg(long, value_parser = crate::cli::protocol())]
+    protocol: Option<Protocol>,
     /// How long an agent may take to finish its run
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
@@ -35,16 +38,21 @@ pub fn run(options: Options) -> Result<ExitCode> {
         let headers: Option<HeaderMap> =
             options.header.iter().map(|line| crate::serve::header(line)).collect();
         let headers = headers.context("--header takes one line of the form \"Name: value\"")?;
+        let protocol = options.protocol.unwrap_or_default();
         let limit = Duration::from_secs(options.timeout.into());
         let runtime = tokio::runtime::Runtime::new()?;
-        let asked =
-            runtime.block_on(async { tokio::time::timeout(limit, ask(url, headers, &mut checker)).await });
+        let asked = runtime
+            .block_on(async { tokio::time::timeout(limit, ask(url, protocol, headers, &mut checker)).await });
         runtime.shutdown_background();
         asked
             .map_err(|_| anyhow!("the answer did not end within {} s; raise --timeout", options.timeout))??;
     } else {
         ensure!(options.header.is_empty(), "--header needs a URL that starts with http:// or https://");
-        recording::decode(&options.source, &mut checker)?;
+        let found = recording::decode(&options.source, &mut checker)?;
+        if let Some(expected) = options.protocol.filter(|expected| *expected != found) {
+            let message = format!("the file is in the {} format, not {}", found.name(), expected.name());
+            checker.violation(0, "wrong-protocol", message);
+        }
         checker.finish();
     }
     checker.printed?;
@@ -60,8 +68,7 @@ fn url(source: &Path) -> Result<Option<Url>> {
 }
 
 /// Starts a run at `url` and checks the answer. Only the host is ever shown, as the rest may be secret.
-async fn ask(url: Url, mut headers: HeaderMap, checker: &mut Checker) -> Result<()> {
-    let protocol = Protocol::default();
+async fn ask(url: Url, protocol: Protocol, mut headers: HeaderMap, checker: &mut Checker) -> Result<()> {
     let host = url.authority().rsplit('@').next().unwrap_or_default().to_owned();
     // Agents that keep threads must not find an earlier check's.
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
@@ -89,14 +96,17 @@ async fn ask(url: Url, mut headers: HeaderMap, checker: &mut Checker) -> Result<
         );
     }
 
+    let (mut decoder, mut length) = (Decoder::new(protocol).answering(&input), 0);
     checker.conversation = Conversation::with_history(input.messages, None);
-    let (mut decoder, mut length) = (Decoder::new(protocol), 0);
     let ended = loop {
         match response.chunk().await {
             Ok(Some(bytes)) => {
                 length += bytes.len();
                 ensure!(length <= MAX_ANSWER_BYTES, "the answer is over the limit of 256 MiB");
                 decoder.push(&bytes, checker);
+                if decoder.other_protocol().is_some() {
+                    return Ok(());
+                }
             }
             ended => break ended,
         }
@@ -169,13 +179,22 @@ impl Sink for Checker {
         found.into_iter().for_each(|diagnostic| self.diagnostic(diagnostic));
     }
 
-    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+    fn diagnostic(&mut self, mut diagnostic: Diagnostic) {
+        if diagnostic.rule == "wrong-protocol" {
+            diagnostic.message += "; see --protocol";
+        }
         match diagnostic.severity {
             Severity::Violation => self.violations += 1,
             Severity::Warning => self.warnings += 1,
         }
         if self.printed.is_ok() {
             self.printed = recording::print(&(describe(&diagnostic) + "\n"));
+        }
+    }
+
+    fn frame(&mut self, protocol: Protocol, name: &str, data: &str) {
+        for diagnostic in self.verifier.check_frame(self.events, protocol, name, data) {
+            self.diagnostic(diagnostic);
         }
     }
 

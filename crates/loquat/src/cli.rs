@@ -26,7 +26,7 @@ Examples:
   loquat serve --allow-origin http://localhost:5173
   loquat serve --host 0.0.0.0 --public-url https://chat.example.com";
 
-/// Chat with any AG-UI agent. With no command, serves the app.
+/// Chat with any agent. With no command, serves the app.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Cli {
@@ -81,7 +81,7 @@ pub struct Serve {
     pub allow_origin: Vec<AllowedOrigin>,
 }
 
-fn protocol() -> impl TypedValueParser<Value = Protocol> {
+pub fn protocol() -> impl TypedValueParser<Value = Protocol> {
     PossibleValuesParser::new(Protocol::ALL.iter().map(|protocol| protocol.name()))
         .try_map(|name| Protocol::from_name(&name).ok_or("unknown protocol"))
 }

@@ -33,6 +33,8 @@ pub enum PartView {
     Tool(ToolView),
     Activity(Fold, Option<CodeView>),
     Media(MediaView, Media),
+    /// Holds the place of a part that has no view.
+    Unshown(Element),
 }
 
 impl PartView {
@@ -49,6 +51,7 @@ impl PartView {
             (Body::Text(_), _) => Self::Markdown(MarkdownView::new(place.context, parent)),
             (Body::ToolCall(call), _) => Self::Tool(ToolView::new(place, parent, call)),
             (Body::Activity(_), _) => Self::Activity(Fold::new(place, parent, "activity"), None),
+            (Body::Citation(_) | Body::Questions(_), _) => Self::Unshown(dom::child(parent, "span", "")),
             (Body::Media(media), _) => {
                 let view = MediaView::part(place.context, media);
                 dom::append(parent, &view.element);
@@ -87,6 +90,7 @@ impl PartView {
                 show_activity(place, fold, view, activity)
             }
             (Self::Media(_, shown), Body::Media(media)) => return !place.rewritten || *shown == **media,
+            (Self::Unshown(_), Body::Citation(_) | Body::Questions(_)) => {}
             _ => return false,
         }
         true
@@ -117,7 +121,7 @@ fn show_activity(place: &Place, fold: &mut Fold, view: &mut Option<CodeView>, ac
 impl Item for PartView {
     fn element(&self) -> &Element {
         match self {
-            Self::Plain(element, ..) => element,
+            Self::Plain(element, ..) | Self::Unshown(element) => element,
             Self::Markdown(view) => view.element(),
             Self::Reasoning(fold, _) | Self::Activity(fold, _) => &fold.element,
             Self::Tool(view) => view.element(),

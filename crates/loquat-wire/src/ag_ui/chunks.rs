@@ -133,9 +133,6 @@ impl Lanes {
     fn close(&mut self, at: usize) -> Option<Event> {
         let item = (at < self.0.len()).then(|| self.0.remove(at))?;
         let id = item.id.clone().unwrap_or_default();
-        Some(item.event(match item.channel {
-            Some(channel) => EventKind::TextEnd { id, channel },
-            None => EventKind::ToolCallEnd { id },
-        }))
+        Some(item.event(surrogate::end(item.channel, id)))
     }
 }

@@ -9,15 +9,27 @@ mod write_message;
 
 use loquat_core::{Diagnostic, Event, EventKind, MediaKind, Message, Role, RunInput};
 
-use crate::json::{self, Json, Names, Object};
-use crate::report::Report;
+use crate::json::{self, Json, Names, Object, read_strictly};
 
-pub(crate) use reader::Reader;
+pub(crate) use read_event::text_role;
+pub(crate) use read_message::{media_kind_of, read_media};
 pub(crate) use write_event::Writer;
 pub use write_event::type_name;
+pub(crate) use write_message::write_media;
 
 pub(crate) const NAME: &str = "ag-ui";
 const VERSION: &str = "1.0";
+
+/// How the types of its events begin.
+pub(crate) const SIGNS: &str = "RUN_ * STEP_ * TEXT_MESSAGE_ * TOOL_CALL_ * REASONING_ * THINKING_ * STATE_ * \
+    MESSAGES_SNAPSHOT * ACTIVITY_ * SUBAGENT_ * CUSTOM * RAW *";
+
+/// In the metadata of a `MESSAGES_SNAPSHOT`: it only repeats the `loquat.*` event before it.
+const RESTATES_KEY: &str = "loquat.restates";
+
+/// A call's label and summary are under these keys of its metadata, in a list of messages.
+const LABEL_KEY: &str = "loquat.label";
+const SUMMARY_KEY: &str = "loquat.summary";
 
 /// `TOOL_CALL_RESULT` has no field for a failure, so it travels under this key of the metadata.
 const ERROR_KEY: &str = "loquat.error";
@@ -82,21 +94,8 @@ pub(crate) fn parse_request(body: &[u8]) -> Result<RunInput, Diagnostic> {
     Ok(input)
 }
 
-pub(crate) fn recognises(_name: &str, data: &str) -> bool {
-    const FAMILIES: &str = "RUN_ STEP_ TEXT_MESSAGE_ TOOL_CALL_ REASONING_ THINKING_ STATE_ MESSAGES_SNAPSHOT \
-        ACTIVITY_ SUBAGENT_ CUSTOM RAW";
-    json::parse_tree(data, &mut String::new(), None).is_ok_and(|json| {
-        json.field("type").is_some_and(|name| FAMILIES.split(' ').any(|family| name.starts_with(family)))
-    })
-}
-
-fn read_strictly(text: &str, read: &mut dyn for<'a> FnMut(Json<'a>, &'a Report)) -> Result<(), Diagnostic> {
-    let report = Report::default();
-    match json::parse_tree(text.strip_prefix('\u{feff}').unwrap_or(text), &mut String::new(), None) {
-        Ok(json) => read(json, &report),
-        Err(error) => report.invalid_json(&error),
-    }
-    report.into_result()
+pub(crate) fn reader() -> Box<dyn crate::decoder::Read + Send> {
+    Box::<reader::Reader>::default()
 }
 
 fn role_named(name: &str) -> Option<Role> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::read_message::{activity, content, input, messages_in};
 use super::{VERSION, role_named};
+use crate::extension;
 use crate::json::Object;
 use crate::report::quote;
 
@@ -123,7 +124,11 @@ pub(super) fn kind(name: &str, object: &mut Object) -> Option<EventKind> {
             code: object.optional("code"),
         },
         "CUSTOM" => {
-            EventKind::Custom { name: object.string("name"), value: object.any("value").unwrap_or_default() }
+            let name = object.string("name");
+            match extension::read_field(&name, object, "value") {
+                Some(extension) => EventKind::Extension(extension),
+                None => EventKind::Custom { name, value: object.any("value").unwrap_or_default() },
+            }
         }
         "RAW" => EventKind::Raw { source: object.optional("source"), event: object.any("event")? },
         _ => {
@@ -134,7 +139,7 @@ pub(super) fn kind(name: &str, object: &mut Object) -> Option<EventKind> {
     })
 }
 
-pub(super) fn text_role(object: &mut Object) -> Option<Role> {
+pub(crate) fn text_role(object: &mut Object) -> Option<Role> {
     let role = role_named(object.take("role")?.as_str().unwrap_or_default());
     if let Some(Role::Assistant | Role::User | Role::System | Role::Developer) = role {
         return role;

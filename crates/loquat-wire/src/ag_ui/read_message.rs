@@ -1,12 +1,12 @@
 //! Reads messages, their parts and the input of a run.
 
 use loquat_core::{
-    Activity, Body, Context, Details, Media, MediaKind, Message, Metadata, Opaque, Part, PartDetails, Resume,
-    Role, RunInput, Source, Tool, ToolCall,
+    Activity, Body, Context, Details, Extension, Media, MediaKind, Message, Metadata, Opaque, Part,
+    PartDetails, Resume, Role, RunInput, Source, Tool, ToolCall,
 };
-use serde_json::Value;
 
-use super::{MEDIA_KINDS, role_named};
+use super::{LABEL_KEY, MEDIA_KINDS, SUMMARY_KEY, role_named};
+use crate::extension;
 use crate::json::{Json, Object};
 use crate::report::Report;
 
@@ -80,7 +80,16 @@ fn message(object: &mut Object) -> Option<Message> {
     let mut message = Message::new(object.string("id"), role);
     let mut listed = false;
     if role == Role::Activity {
-        message.parts = vec![Body::Activity(Box::new(activity(object))).into()];
+        let body = if object.peek("activityType").is_some_and(extension::is_card) {
+            let name = object.tag("activityType");
+            let Extension::Card { body, .. } = extension::read_field(&name, object, "content")? else {
+                return None;
+            };
+            body
+        } else {
+            Body::Activity(Box::new(activity(object)))
+        };
+        message.parts = vec![body.into()];
     } else if let Some(json) = object.take("content") {
         (message.parts, listed) = content(object, json);
         if listed && !matches!(role, Role::User | Role::Tool) {
@@ -154,23 +163,26 @@ pub(super) fn content<'a>(object: &Object<'a>, json: Json<'a>) -> (Vec<Part>, bo
 }
 
 fn part(object: &mut Object) -> Option<Part> {
-    let name = object.tag("type");
     let (mut id, mut metadata) = (object.optional("id"), object.map("metadata"));
-    let body = match (&*name, media_kind(&name)) {
-        ("text", _) => Body::Text(object.string("text")),
-        ("binary", _) => Body::Media(Box::new(binary(object, &mut id, &mut metadata)?)),
-        (_, Some(kind)) => {
-            let mut found = None;
-            object.require("source");
-            object.child("source", &mut |source| found = media(source, kind));
-            Body::Media(Box::new(found?))
-        }
-        _ => {
-            object.unknown("unknown-part", "type", &name);
-            return None;
-        }
+    let body = match object.peek("type") {
+        Some("text") => Body::Text(object.string("text")),
+        Some("binary") => Body::Media(Box::new(binary(object, &mut id, &mut metadata)?)),
+        _ => read_media(object)?,
     };
+    object.take("type");
     Some(with_details(body, id, Opaque { metadata, encrypted: None }))
+}
+
+/// Reads the `type` and `source` of a media part.
+pub(crate) fn read_media(object: &mut Object) -> Option<Body> {
+    let (name, mut found) = (object.tag("type"), None);
+    let Some(kind) = media_kind(&name) else {
+        object.unknown("unknown-part", "type", &name);
+        return None;
+    };
+    object.require("source");
+    object.child("source", &mut |source| found = media(source, kind));
+    Some(Body::Media(Box::new(found?)))
 }
 
 fn media(object: &mut Object, kind: MediaKind) -> Option<Media> {
@@ -193,7 +205,7 @@ fn media(object: &mut Object, kind: MediaKind) -> Option<Media> {
 fn binary(object: &mut Object, id: &mut Option<String>, metadata: &mut Option<Metadata>) -> Option<Media> {
     let mime_type = object.string("mimeType");
     if let Some(name) = object.optional("filename") {
-        metadata.get_or_insert_default().insert("filename".into(), Value::String(name));
+        crate::json::set_text(metadata.get_or_insert_default(), "filename", &name);
     }
     let source = match (object.optional("data"), object.optional("url")) {
         (Some(data), _) => Source::Data(data),
@@ -206,8 +218,12 @@ fn binary(object: &mut Object, id: &mut Option<String>, metadata: &mut Option<Me
             Source::File { handle, provider: None }
         }
     };
+    Some(Media { kind: media_kind_of(&mime_type), source, mime_type: Some(mime_type) })
+}
+
+pub(crate) fn media_kind_of(mime_type: &str) -> MediaKind {
     let kind = mime_type.get(..5).and_then(|family| media_kind(&family.to_ascii_lowercase()));
-    Some(Media { kind: kind.unwrap_or(MediaKind::Document), source, mime_type: Some(mime_type) })
+    kind.unwrap_or(MediaKind::Document)
 }
 
 fn media_kind(name: &str) -> Option<MediaKind> {
@@ -223,7 +239,19 @@ fn tool_call(object: &mut Object) -> Part {
         call.name = function.string("name");
         call.arguments = function.string("arguments");
     });
-    with_details(Body::ToolCall(Box::new(call)), None, opaque(object))
+    let mut opaque = opaque(object);
+    for (key, note) in [(LABEL_KEY, &mut call.label), (SUMMARY_KEY, &mut call.summary)] {
+        *note = take_text(&mut opaque.metadata, key);
+    }
+    with_details(Body::ToolCall(Box::new(call)), None, opaque)
+}
+
+/// Takes a string of Loquat's own out of metadata, and the metadata away if that was all.
+pub(super) fn take_text(metadata: &mut Option<Metadata>, key: &str) -> Option<String> {
+    let text = metadata.as_ref()?.get(key)?.as_str()?.into();
+    metadata.as_mut()?.remove(key);
+    metadata.take_if(|metadata| metadata.is_empty());
+    Some(text)
 }
 
 fn opaque(object: &mut Object) -> Opaque {

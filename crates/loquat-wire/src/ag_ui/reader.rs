@@ -3,11 +3,12 @@
 
 use std::mem::take;
 
-use loquat_core::{Channel, Event, EventKind, Interrupt, Metadata, Role, RunOutcome};
+use loquat_core::{Channel, Event, EventKind, Extension, Interrupt, Role, RunInput, RunOutcome};
 use serde_json::Value;
 
 use super::chunks::{self, Item, Lanes, id_field};
-use super::{ERROR_KEY, read_event, takes_tag};
+use super::read_message::take_text;
+use super::{ERROR_KEY, RESTATES_KEY, read_event, takes_tag};
 use crate::Sink;
 use crate::decoder::{Input, Output, Read};
 use crate::json::{self, Field, Object};
@@ -29,15 +30,19 @@ pub(crate) struct Reader {
 }
 
 impl Read for Reader {
+    fn answering(&mut self, input: &RunInput) {
+        self.run_id = clip(&input.run_id).into();
+    }
+
     fn read(&mut self, input: Input, out: &mut Output) -> Result<(), serde_json::Error> {
-        if let Some(event) = self.repeat.read(input.data) {
+        if let Some(event) = self.repeat.read(input) {
             self.joiner.send(event, Edges::default(), out.sink);
             return Ok(());
         }
         let mut mended = String::new();
         let json = json::parse_tree(input.data, &mut mended, input.skip_raw.then_some(is_raw))?;
         let delta = json.field("delta");
-        let prefix = delta.and_then(|delta| Repeat::prefix(input.data, delta));
+        let around = delta.and_then(|delta| Repeat::around(input.data, delta));
         let edges = delta.map(|delta| Edges::find(input.data, "delta", delta)).unwrap_or_default();
         let Some(mut object) = Object::new(json, "an event", out.report) else { return Ok(()) };
         let name = object.take("type").map(|json| object.text_of("type", json)).unwrap_or_default();
@@ -53,8 +58,8 @@ impl Read for Reader {
             None => self.event(&name, &mut object, out.sink),
         };
         if let Some(event) = event {
-            if let Some(prefix) = prefix.filter(|_| out.report.is_clean()) {
-                self.repeat.remember(prefix, &event);
+            if let Some(around) = around.filter(|_| out.report.is_clean()) {
+                self.repeat.remember(input.name, around, &event);
             }
             self.joiner.send(event, edges, out.sink);
         }
@@ -81,7 +86,7 @@ impl Reader {
         read_envelope(object, &mut event);
         self.follow(&mut event);
         self.close_lanes(&event, sink);
-        Some(event)
+        event.metadata.as_ref().is_none_or(|metadata| !metadata.contains_key(RESTATES_KEY)).then_some(event)
     }
 
     /// Opens the chunk's item if need be, and gives its content.
@@ -175,23 +180,15 @@ impl Reader {
             EventKind::RunFinished { outcome: outcome @ None, .. } if !self.interrupts.is_empty() => {
                 *outcome = Some(RunOutcome::Interrupted(take(&mut self.interrupts)));
             }
-            EventKind::ToolResult { error, .. } => {
-                if let Some(metadata) = &mut event.metadata
-                    && let Some(Value::String(text)) = metadata.get(ERROR_KEY)
-                {
-                    *error = Some(text.clone());
-                    metadata.remove(ERROR_KEY);
-                    event.metadata.take_if(|metadata| metadata.is_empty());
-                }
-            }
+            EventKind::Extension(Extension::Card { id, .. }) if id.is_empty() => *id = self.make_id(),
+            EventKind::ToolResult { error, .. } => *error = take_text(&mut event.metadata, ERROR_KEY),
             _ => {}
         }
     }
 
     /// An id for an item that came without one. The run's id keeps it apart from those of other turns.
     fn make_id(&mut self) -> String {
-        self.ids_made += 1;
-        [&self.run_id, "-item-", &self.ids_made.to_string()].concat()
+        crate::turn::make_id(&self.run_id, &mut self.ids_made)
     }
 }
 
@@ -219,11 +216,6 @@ fn is_raw(before: &[Field], key: &str) -> bool {
 fn langgraph_interrupt(id: String, value: &Value) -> Interrupt {
     let value = value.as_str().and_then(|text| json::parse(text).ok()).unwrap_or_else(|| value.clone());
     let message = value.as_str().or_else(|| value.get("message")?.as_str()).map(String::from);
-    let nest = |key: &str, value| {
-        let mut map = Metadata::new();
-        map.insert(key.into(), value);
-        map
-    };
-    let metadata = Some(nest("langgraph", Value::Object(nest("raw", value))));
+    let metadata = Some(json::single("langgraph", Value::Object(json::single("raw", value))));
     Interrupt { id, reason: "langgraph:interrupt".into(), message, metadata, ..Interrupt::default() }
 }

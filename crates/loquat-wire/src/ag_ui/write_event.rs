@@ -1,26 +1,52 @@
 //! Writes events.
 
-use loquat_core::{Channel, Entity, Event, EventKind, Interrupt, Role, RunOutcome, SubagentOutcome, Usage};
+use loquat_core::{
+    Channel, Entity, Event, EventKind, Extension, Interrupt, Message, Role, RunOutcome, SubagentOutcome,
+    Usage,
+};
 use serde_json::Value;
 
 use super::write_message::{content, input, messages};
-use super::{ERROR_KEY, VERSION, role_name, takes_tag};
-use crate::json;
+use super::{ERROR_KEY, RESTATES_KEY, VERSION, role_name, takes_tag};
+use crate::encoder::{Mirror, Write};
+use crate::{extension, json};
 
 #[derive(Default)]
 pub(crate) struct Writer;
 
-impl crate::Write for Writer {
-    fn write(&mut self, item: &Event, out: &mut Vec<u8>) {
+impl Write for Writer {
+    fn write(&mut self, item: &Event, mirror: &Mirror, out: &mut Vec<u8>) {
         // Early clients refuse an empty text delta.
         if matches!(&item.kind, EventKind::TextDelta { delta, .. } if delta.is_empty() && item.metadata.is_none())
         {
             return;
         }
-        out.extend_from_slice(b"data: ");
-        event(&mut json::Writer::new(out), item);
-        out.extend_from_slice(b"\n\n");
+        send(item, out);
+        if let EventKind::Extension(Extension::Rewrite { .. } | Extension::Retract(_)) = item.kind {
+            send(&restatement(mirror), out);
+        }
     }
+}
+
+fn send(item: &Event, out: &mut Vec<u8>) {
+    out.extend_from_slice(b"data: ");
+    event(&mut json::Writer::new(out), item);
+    out.extend_from_slice(b"\n\n");
+}
+
+/// Takes text back from a client that knows only the standard events.
+///
+/// A client keeps its activities and its reasoning if a snapshot has none. It needs the former kept,
+/// as no request holds them; reasoning that must go is sent empty if no other is left.
+fn restatement(mirror: &Mirror) -> Event {
+    let mut messages: Vec<Message> =
+        mirror.conversation.messages().filter(|message| message.role != Role::Activity).cloned().collect();
+    if messages.iter().all(|message| message.role != Role::Reasoning) {
+        messages
+            .extend(mirror.retracted_thoughts.iter().map(|id| Message::with_text(id, Role::Reasoning, "")));
+    }
+    let metadata = Some(json::single(RESTATES_KEY, Value::Bool(true)));
+    Event { metadata, ..EventKind::MessagesSnapshot(messages).into() }
 }
 
 /// The `type` of the AG-UI event that says `kind`.
@@ -52,7 +78,7 @@ pub fn type_name(kind: &EventKind) -> &'static str {
         EventKind::SubagentStarted(_) => "SUBAGENT_STARTED",
         EventKind::SubagentFinished { .. } => "SUBAGENT_FINISHED",
         EventKind::SubagentError { .. } => "SUBAGENT_ERROR",
-        EventKind::Custom { .. } => "CUSTOM",
+        EventKind::Extension(_) | EventKind::Custom { .. } => "CUSTOM",
         EventKind::Raw { .. } => "RAW",
     }
 }
@@ -158,6 +184,13 @@ fn fields(writer: &mut json::Writer, kind: &EventKind) {
         }
         EventKind::SubagentError { id, message, code } => {
             writer.text("subagentRunId", id).text("message", message).optional("code", code)
+        }
+        EventKind::Extension(extension) => {
+            extension::write(
+                writer.text("name", extension::name(extension)).key("value").open(b'{'),
+                extension,
+            );
+            writer.close(b'}')
         }
         EventKind::Custom { name, value } => writer.text("name", name).any("value", Some(value)),
         EventKind::Raw { event, source } => writer.any("event", Some(event)).optional("source", source),

@@ -3,8 +3,9 @@
 use loquat_core::{Body, Media, Message, Opaque, Part, Role, RunInput, Source};
 use serde_json::Value;
 
-use super::{MEDIA_KINDS, VERSION, role_name};
-use crate::json::{Writer, name_of};
+use super::{LABEL_KEY, MEDIA_KINDS, SUMMARY_KEY, VERSION, role_name};
+use crate::extension;
+use crate::json::{Writer, name_of, set_text};
 
 /// Servers of 0.x require `state`, `tools`, `context` and `forwardedProps`, so they are always there.
 pub(super) fn input(writer: &mut Writer, input: &RunInput) {
@@ -49,11 +50,17 @@ pub(super) fn message(writer: &mut Writer, message: &Message) {
         Role::User | Role::Tool => {
             content(writer, &message.parts, details.is_some_and(|details| details.listed))
         }
-        Role::Activity => {
-            if let Some(Part { body: Body::Activity(activity), .. }) = message.parts.first() {
+        Role::Activity => match message.parts.first().map(|part| &part.body) {
+            Some(Body::Activity(activity)) => {
                 writer.text("activityType", &activity.kind).any("content", Some(&activity.content));
             }
-        }
+            Some(card) => {
+                writer.text("activityType", extension::card_name(card)).key("content").open(b'{');
+                extension::write_card(writer, card);
+                writer.close(b'}');
+            }
+            None => {}
+        },
         Role::Assistant => {
             if message.texts().next().is_some() {
                 joined_text(writer, &message.parts);
@@ -102,8 +109,8 @@ fn part(writer: &mut Writer, part: &Part) {
         Body::Text(text) => {
             writer.open(b'{').text("type", "text").text("text", text);
         }
-        Body::Media(media) => source(writer.open(b'{').text("type", name_of(MEDIA_KINDS, media.kind)), media),
-        Body::ToolCall(_) | Body::Activity(_) => return,
+        Body::Media(media) => write_media(writer.open(b'{'), media),
+        Body::ToolCall(_) | Body::Activity(_) | Body::Citation(_) | Body::Questions(_) => return,
     }
     if let Some(details) = part.details.get() {
         writer.optional("id", &details.id).map("metadata", &details.opaque.metadata);
@@ -111,7 +118,9 @@ fn part(writer: &mut Writer, part: &Part) {
     writer.close(b'}');
 }
 
-fn source(writer: &mut Writer, media: &Media) {
+/// Writes the `type` and `source` of a media part.
+pub(crate) fn write_media(writer: &mut Writer, media: &Media) {
+    writer.text("type", name_of(MEDIA_KINDS, media.kind));
     let (name, value, provider, default_type) = match &media.source {
         Source::Data(data) => ("data", data, &None, Some("application/octet-stream")),
         Source::Url(url) => ("url", url, &None, None),
@@ -128,9 +137,13 @@ fn tool_call(writer: &mut Writer, part: &Part) {
     let Body::ToolCall(call) = &part.body else { return };
     writer.open(b'{').text("id", &call.id).text("type", "function");
     writer.key("function").open(b'{').text("name", &call.name).text("arguments", &call.arguments).close(b'}');
-    if let Some(details) = part.details.get() {
-        opaque(writer, &details.opaque);
+    let mut carried = part.details.get().map(|details| details.opaque.clone()).unwrap_or_default();
+    for (key, note) in [(LABEL_KEY, &call.label), (SUMMARY_KEY, &call.summary)] {
+        if let Some(note) = note {
+            set_text(carried.metadata.get_or_insert_default(), key, note);
+        }
     }
+    opaque(writer, &carried);
     writer.close(b'}');
 }
 

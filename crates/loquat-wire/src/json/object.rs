@@ -46,7 +46,7 @@ impl<'a> Object<'a> {
     /// Reports the fields that were not taken.
     pub fn finish(&mut self) {
         while let Some((key, value)) = self.fields.pop() {
-            if !matches!(value, Json::Null) {
+            if !matches!(value, Json::Null) && !self.report.is_tolerant {
                 self.report
                     .warning("unknown-field", &[self.label, ": ignored the unknown field ", &quote(&key)]);
             }
@@ -66,12 +66,40 @@ impl<'a> Object<'a> {
         self.fields.is_empty()
     }
 
+    /// The string in a field, which stays to be read.
+    pub fn peek(&self, name: &str) -> Option<&str> {
+        self.fields.iter().find(|(key, _)| key == name)?.1.as_str()
+    }
+
+    /// Takes all fields that are left.
+    pub fn remaining(&mut self) -> Metadata {
+        match Json::Object(std::mem::take(&mut self.fields)).into_value() {
+            Value::Object(map) => map,
+            _ => Metadata::new(),
+        }
+    }
+
+    /// Takes the fields that are left and not `null`, with `prefix` before each key.
+    pub fn rest(&mut self, prefix: &str) -> Metadata {
+        let mut map = Metadata::new();
+        self.move_rest(prefix, &mut map);
+        map
+    }
+
+    pub fn move_rest(&mut self, prefix: &str, into: &mut Metadata) {
+        while let Some((key, value)) = self.fields.pop() {
+            if !matches!(value, Json::Null) {
+                super::set(into, &[prefix, &key].concat(), value.into_value());
+            }
+        }
+    }
+
     /// Takes a field, even a `null` one.
     fn remove(&mut self, name: &str) -> Option<Json<'a>> {
         let mut at = 0;
         while at < self.fields.len() {
             if self.fields[at].0 == name {
-                return Some(self.fields.swap_remove(at).1);
+                return Some(self.fields.remove(at).1);
             }
             at += 1;
         }
@@ -82,7 +110,7 @@ impl<'a> Object<'a> {
         match self.remove(name) {
             Some(Json::Null) => {
                 // Only the author of a server needs to know, and some send several in every event.
-                if cfg!(not(target_family = "wasm")) {
+                if cfg!(not(target_family = "wasm")) && !self.report.is_tolerant {
                     self.report.warning(
                         "null-field",
                         &[self.label, ": ", name, " is null; 1.0 clients need it left out"],

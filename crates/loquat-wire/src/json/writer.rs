@@ -57,10 +57,18 @@ impl<'a> Writer<'a> {
 
     pub fn entries(&mut self, map: &Metadata) -> &mut Self {
         for (key, value) in map {
-            self.string(key);
-            self.close(b':').value(value);
+            self.entry(key, value);
         }
         self
+    }
+
+    pub fn entry(&mut self, key: &str, value: &Value) {
+        self.string(key);
+        self.close(b':').value(value);
+    }
+
+    pub fn flag(&mut self, name: &'static str, value: bool) -> &mut Self {
+        self.any(name, Some(&Value::Bool(value)))
     }
 
     pub fn text(&mut self, name: &'static str, text: &str) -> &mut Self {

@@ -97,7 +97,14 @@ impl Maker {
     }
 
     fn call(&mut self) -> Part {
-        let call = ToolCall { id: self.text(), name: self.text(), arguments: self.text() };
+        let call = ToolCall {
+            id: self.text(),
+            name: self.text(),
+            arguments: self.text(),
+            label: self.optional(),
+            summary: self.optional(),
+            preview: None,
+        };
         let mut part = Part::from(Body::ToolCall(Box::new(call)));
         part.details.edit().opaque = self.opaque();
         part

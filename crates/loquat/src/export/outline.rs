@@ -43,7 +43,7 @@ pub fn of(conversation: &Conversation) -> Outline<'_> {
         let mut blocks = Vec::new();
         if message.role != Role::Tool {
             for part in &message.parts {
-                blocks.push(match &part.body {
+                let block = match &part.body {
                     Body::Text(text) if text.trim().is_empty() => continue,
                     Body::Text(text) => match message.role {
                         Role::Assistant => Block::Markdown(text),
@@ -56,11 +56,24 @@ pub fn of(conversation: &Conversation) -> Outline<'_> {
                         results_shown.extend(result.map(std::ptr::from_ref));
                         tool(format!("Tool: {}", call.name), &call.arguments, result)
                     }
+                    Body::Citation(citation) => {
+                        let lines = citation.title.iter().chain(&citation.url).map(|line| Block::Plain(line));
+                        aside("Source".into(), lines.collect())
+                    }
+                    Body::Questions(card) => {
+                        blocks.extend(card.intro.as_deref().map(Block::Plain));
+                        for question in &card.questions {
+                            let options = question.options.iter().map(|option| Block::Plain(&option.label));
+                            blocks.push(aside(format!("Question: {}", question.prompt), options.collect()));
+                        }
+                        continue;
+                    }
                     Body::Activity(activity) => aside(
                         format!("Activity: {}", activity.kind),
                         vec![code("Content", &activity.content.to_string())],
                     ),
-                });
+                };
+                blocks.push(block);
             }
         } else if !results_shown.contains(&std::ptr::from_ref(message)) {
             blocks.push(tool("Tool result".into(), "", Some(message)));
