@@ -123,6 +123,11 @@ impl Mirror {
             .collect()
     }
 
+    /// What `sent` should have been, if it mixed the deltas of messages that streamed side by side.
+    pub fn unmixed(&self, channel: Channel, sent: &str) -> Option<String> {
+        Some(self.text(channel)).filter(|text| text.len() == sent.len() && text != sent)
+    }
+
     pub fn is_echo(&self, id: &str) -> bool {
         self.echoes.contains(id)
     }

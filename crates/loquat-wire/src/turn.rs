@@ -81,6 +81,7 @@ pub(crate) struct Ending {
     pub cancelled: bool,
     pub error: Option<String>,
     pub code: Option<String>,
+    pub can_retry: Option<bool>,
     pub interrupts: Vec<Interrupt>,
 }
 
@@ -202,6 +203,9 @@ impl Turn {
     pub fn end(&mut self) {
         while !self.items.is_empty() {
             self.close(0, Metadata::new());
+        }
+        if let Some(can_retry) = self.ending.can_retry {
+            self.extend(Extension::CanRetry(can_retry));
         }
         let usage = take(&mut self.usage);
         let usage = if usage.input.or(usage.output).is_some() { vec![usage] } else { Vec::new() };

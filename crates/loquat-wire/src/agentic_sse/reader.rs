@@ -54,7 +54,7 @@ impl Frames for Reader {
                 answer.unthink(turn, frame.count("length").unwrap_or(0));
             }
             "error" => {
-                turn.extend(Extension::CanRetry(frame.boolean("canRetry").unwrap_or(false)));
+                turn.ending.can_retry = Some(frame.boolean("canRetry").unwrap_or(false));
                 turn.ending.error = Some(frame.string("message"));
                 answer.end(turn);
             }

@@ -43,6 +43,13 @@ impl Write for Writer {
                 self.fail(CANNOT_ASK, false, out);
             }
             EventKind::RunFinished { .. } => {
+                if mirror
+                    .unmixed(Channel::Text, &self.text)
+                    .or(mirror.unmixed(Channel::Reasoning, &self.interim))
+                    .is_some()
+                {
+                    self.restate(mirror, out);
+                }
                 frame(out, "done", |_| {});
                 *self = Self::default();
             }

@@ -74,7 +74,7 @@ impl Write for Writer {
                 match outcome {
                     Some(RunOutcome::Cancelled) => turn.fail(CANCELLED, "", usage, out),
                     Some(RunOutcome::Interrupted(_)) => turn.fail("turn_failed", CANNOT_ASK, usage, out),
-                    _ => turn.finish(usage, out),
+                    _ => turn.finish(usage, mirror, out),
                 }
                 self.turn = None;
             }
@@ -113,9 +113,10 @@ impl Turn {
         }
     }
 
-    fn finish(&self, spent: &[Usage], out: &mut Vec<u8>) {
+    fn finish(&self, spent: &[Usage], mirror: &Mirror, out: &mut Vec<u8>) {
         usage(spent, out);
-        frame(out, "message", |writer| writer.key("text").string(&self.text));
+        let unmixed = mirror.unmixed(Channel::Text, &self.text);
+        frame(out, "message", |writer| writer.key("text").string(unmixed.as_ref().unwrap_or(&self.text)));
         frame(out, "done", |writer| {
             writer.text("turnId", &self.id).optional("title", &self.title);
         });

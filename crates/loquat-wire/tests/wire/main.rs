@@ -1,6 +1,7 @@
 //! The wire formats, through the crate's public interface.
 
 mod corpus;
+mod formats;
 mod framing;
 mod leniency;
 mod merging;
