@@ -1,4 +1,4 @@
-//! Builds the web files: `loquat.js`, and beside it `runtime-<hash>/` with all that it loads.
+//! Builds the web files: `loquat.js` and the other entries, and `runtime-<hash>/` with all that they load.
 //!
 //! The binary's build script and `cargo xtask` both call [`build`]. It needs only Rust.
 
@@ -72,17 +72,19 @@ pub fn build(workspace: &Path, target_dir: &Path, scratch: &Path) -> Result<Web>
         file.bytes = script::shrink(str::from_utf8(&file.bytes)?).into();
     }
     let folder = format!("runtime-{}", fingerprint(&runtime));
-    let entry = scripts.join("loquat.js");
-    let entry = fs::read_to_string(&entry).with_context(|| format!("cannot read {}", entry.display()))?;
     let mut shell = String::new();
     for file in SHELL_STYLES {
         shell += &fs::read_to_string(workspace.join(file)).with_context(|| format!("cannot read {file}"))?;
     }
-    let entry = script::shrink(&entry)
-        .replace("./runtime/", &format!("./{folder}/"))
-        .replace("'/* shell styles */'", &format!("`{}`", script::shrink(&shell)));
+    let shell = format!("`{}`", script::shrink(&shell));
 
-    let mut files = vec![File { path: "loquat.js".into(), bytes: entry.into() }];
+    let mut files = read_tree(&scripts)?;
+    files.retain(|file| file.path.ends_with(".js") && !file.path.contains('/'));
+    for entry in &mut files {
+        let script =
+            script::shrink(str::from_utf8(&entry.bytes)?).replace("./runtime/", &format!("./{folder}/"));
+        entry.bytes = script.replace("'/* shell styles */'", &shell).into();
+    }
     files.extend(runtime.into_iter().map(|file| File { path: format!("{folder}/{}", file.path), ..file }));
     Ok(Web { files, types, inputs })
 }

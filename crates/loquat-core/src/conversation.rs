@@ -50,6 +50,25 @@ pub struct Changes {
     pub messages: Vec<Key>,
     /// The shared state changed.
     pub state: bool,
+    /// It is another conversation, in which the keys of the last mean nothing.
+    pub replaced: bool,
+}
+
+impl Changes {
+    /// Adds what changed afterwards.
+    pub fn add(&mut self, later: &Self) {
+        if later.replaced {
+            *self = Self { replaced: true, ..Self::default() };
+        }
+        self.path_from = self.path_from.into_iter().chain(later.path_from).min();
+        self.state |= later.state;
+        let known = self.messages.len();
+        for key in &later.messages {
+            if !self.messages[..known].iter().rev().any(|earlier| earlier == key) {
+                self.messages.push(*key);
+            }
+        }
+    }
 }
 
 /// A tree of messages with one active path, and the state shared with the agent.
@@ -190,11 +209,6 @@ impl Conversation {
             |key: Key| self.entry(key).child.filter(|&child| self.entry(child).parent == Some(key));
         path.extend(std::iter::successors(child_of(key), |&key| child_of(key)));
         self.set_path(&path);
-    }
-
-    /// Whether [`Self::take_changes`] has messages to report.
-    pub fn has_changes(&self) -> bool {
-        self.changes.path_from.is_some() || !self.changes.messages.is_empty()
     }
 
     /// What changed since the last call.

@@ -151,6 +151,18 @@ pub enum MediaKind {
     Document,
 }
 
+impl MediaKind {
+    /// The kind of a file of this MIME type.
+    pub fn of(mime_type: &str) -> Self {
+        match mime_type.get(..5).unwrap_or_default().to_ascii_lowercase().as_str() {
+            "image" => Self::Image,
+            "audio" => Self::Audio,
+            "video" => Self::Video,
+            _ => Self::Document,
+        }
+    }
+}
+
 /// Where the bytes of a [`Media`] are.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {

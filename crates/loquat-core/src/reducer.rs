@@ -134,14 +134,20 @@ impl Conversation {
             RunStatus::Failed { .. } => Some(Ending::Incomplete),
             _ => None,
         };
-        // A result is shown with its call, so the mark goes on the last message that has a row.
-        let last = self.path().iter().rev().copied().find(|&key| self.entry(key).message.role != Role::Tool);
-        if let Some(key) = last.filter(|_| ending.is_some()) {
-            self.edit(key).ending = ending;
+        if ending.is_some() {
+            self.mark_last(ending);
         }
         self.run.steps.clear();
         self.run.status_line = None;
         self.run.status = status;
+    }
+
+    /// A result is shown with its call, so the mark goes on the last message that has a row.
+    pub(crate) fn mark_last(&mut self, ending: Option<Ending>) {
+        let last = self.path().iter().copied().rfind(|&key| self.entry(key).message.role != Role::Tool);
+        if let Some(key) = last {
+            self.edit(key).ending = ending;
+        }
     }
 
     /// Puts a result after its call's message and the results and activities that follow that.

@@ -1,7 +1,9 @@
 //! The globals that every JavaScript runtime has, and plain access to JavaScript objects.
 
-use js_sys::{Array, Function, Object, Promise, Reflect};
+use js_sys::{Array, Function, JSON, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Url;
 
 #[wasm_bindgen]
 extern "C" {
@@ -62,6 +64,44 @@ pub fn array(items: &[&JsValue]) -> Array {
         array.push(item);
     }
     array
+}
+
+/// An array of what `items` gives.
+pub(crate) fn list(items: &mut dyn Iterator<Item = JsValue>) -> Array {
+    items.collect()
+}
+
+/// A plain object of strings.
+pub(crate) fn strings(fields: &[(&str, Option<&str>)]) -> JsValue {
+    let object = Object::new().into();
+    for (name, text) in fields {
+        set(&object, name, &(*text).into());
+    }
+    object
+}
+
+/// A number, also where an attribute or a header gives it as text.
+pub(crate) fn number(value: &JsValue) -> Option<f64> {
+    let written = value.as_string().is_some_and(|text| !text.is_empty()).then(|| value.unchecked_into_f64());
+    written.or_else(|| value.as_f64()).filter(|number| !number.is_nan())
+}
+
+/// The value of JSON text, or `undefined`.
+pub fn parse(text: &str) -> JsValue {
+    JSON::parse(text).unwrap_or_default()
+}
+
+/// An address as the page, if there is one, would resolve it.
+pub fn resolve(url: &str) -> Option<Url> {
+    match get(&get(&js_sys::global(), "document"), "baseURI").as_string() {
+        Some(base) => Url::new_with_base(url, &base).ok(),
+        None => Url::new(url).ok(),
+    }
+}
+
+/// What a call of a host's function comes to, whether or not that is `async`.
+pub(crate) async fn settled(returned: Result<JsValue, JsValue>) -> Result<JsValue, JsValue> {
+    JsFuture::from(Promise::resolve(&returned?)).await
 }
 
 /// Calls a function.

@@ -2,13 +2,22 @@
 //!
 //! Invariant: no DOM, so the same code serves the elements, a worker and Node.
 
-mod exchange;
+mod handle;
+mod http;
 pub mod js;
+mod link;
+mod listeners;
+mod pace;
 mod reader;
 mod refusal;
+mod settings;
+mod snapshot;
 mod store;
 pub mod tasks;
+mod transport;
 mod worker;
 
-pub use store::{Endpoint, FLUSH_INTERVAL, Store};
+pub use handle::ChatStore;
+pub use pace::{FLUSH_INTERVAL, Pace};
+pub use store::Store;
 pub use worker::{set_worker_source, warm_worker};

@@ -12,10 +12,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{ReadableStreamDefaultReader, Response};
 
 use crate::tasks::Timer;
-use crate::{FLUSH_INTERVAL, js};
+use crate::{Pace, js};
 
-/// How many chunks in a row are passed on at once after a pause, so that the first words never wait.
-const FREE_CHUNKS: u64 = 3;
 /// Also the longest that the end of an answer waits.
 const NAP_MILLIS: f64 = 15.0;
 /// A batch this large gains nothing by waiting for more.
@@ -24,12 +22,13 @@ pub(crate) const LARGE_BATCH: u32 = 32 * 1024;
 const MAX_BATCH: u32 = 512 * 1024;
 
 /// Fetches `request.url` with `request` as its options, and calls `post` with each of:
-/// `{status, type}` once; `{bytes}` any number of times; `{bytes, done}` once, last.
+/// `{status, type, retryAfter}` once; `{bytes}` any number of times; `{bytes, done}` once, last.
 /// `own_thread` says that nothing else runs on this thread, so that it may sleep.
 #[wasm_bindgen]
 pub fn read(request: JsValue, post: Function, own_thread: bool) {
     spawn_local(async move {
-        let batcher = Rc::new(RefCell::new(Batcher { post, pending: Vec::new(), due: 0, timer: None }));
+        let batcher =
+            Rc::new(RefCell::new(Batcher { post, pending: Vec::new(), pace: Pace::default(), timer: None }));
         // Browsers say nothing useful of why a request failed; how far it got tells the rest.
         let _ = read_all(&request, &batcher, own_thread.then(Naps::new).flatten()).await;
         let mut batcher = batcher.borrow_mut();
@@ -46,8 +45,13 @@ async fn read_all(
 ) -> Result<(), JsValue> {
     let response: Response =
         JsFuture::from(js::fetch(&js::get(request, "url"), request)?).await?.unchecked_into();
-    let content_type = response.headers().get("content-type")?;
-    batcher.borrow().send(&[("status", &response.status().into()), ("type", &content_type.into())]);
+    let header = |name| response.headers().get(name).map(JsValue::from);
+    let (content_type, retry_after) = (header("content-type")?, header("retry-after")?);
+    batcher.borrow().send(&[
+        ("status", &response.status().into()),
+        ("type", &content_type),
+        ("retryAfter", &retry_after),
+    ]);
     let Some(body) = response.body() else { return Ok(()) };
     let reader: ReadableStreamDefaultReader = js::call_method(&body, "getReader", &[])?.unchecked_into();
     let value = JsValue::from("value");
@@ -93,8 +97,7 @@ impl Naps {
 struct Batcher {
     post: Function,
     pending: Vec<u8>,
-    /// The earliest time for the next batch.
-    due: u64,
+    pace: Pace,
     timer: Option<Timer>,
 }
 
@@ -114,7 +117,7 @@ impl Batcher {
         if batcher.pending.len() >= LARGE_BATCH as usize {
             batcher.flush();
         } else if batcher.timer.is_none() {
-            match batcher.due.saturating_sub(js::now()) {
+            match batcher.pace.wait(js::now()) {
                 0 => batcher.flush(),
                 wait => batcher.timer = Some(Timer::method(wait, this, |this| this.borrow_mut().flush())),
             }
@@ -126,9 +129,7 @@ impl Batcher {
         if self.pending.is_empty() {
             return;
         }
-        let now = js::now();
-        let earned = now.saturating_sub((FREE_CHUNKS - 1) * FLUSH_INTERVAL);
-        self.due = (self.due.max(earned) + FLUSH_INTERVAL).min(now + FLUSH_INTERVAL);
+        self.pace = self.pace.spend(js::now());
         let bytes = Uint8Array::from(self.pending.as_slice());
         self.pending.clear();
         self.send(&[("bytes", &bytes)]);

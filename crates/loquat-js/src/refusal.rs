@@ -1,16 +1,53 @@
-//! One readable line from an answer that is not a stream.
+//! What an answer that is not a stream means, and one readable line about it.
 
+use js_sys::Date;
+use loquat_core::{Failure, FailureKind, Millis};
 use wasm_bindgen::JsValue;
 
 use crate::js;
 
 const MAX_CHARS: usize = 300;
+/// A longer wait is more likely a mistake than a wish, and would lock the chat.
+const MAX_WAIT_MILLIS: f64 = 3_600_000.0;
+
+pub(crate) fn of_response(status: u16, retry_after: &JsValue, body: &str) -> Failure {
+    let requires_login = js::get(&js::parse(body), "requiresLogin").is_truthy();
+    refused(status, requires_login, retry_after, describe(body))
+}
+
+/// An error from a host's code. With a `status` it is a refusal, else it is of the kind `otherwise`.
+pub(crate) fn of_error(error: &JsValue, otherwise: FailureKind) -> Failure {
+    let detail =
+        describe(&error.as_string().or_else(|| js::get(error, "message").as_string()).unwrap_or_default());
+    match js::get(error, "status").as_f64() {
+        Some(status) => refused(
+            status as u16,
+            js::get(error, "requiresLogin").is_truthy(),
+            &js::get(error, "retryAfter"),
+            detail,
+        ),
+        None => Failure::new(otherwise, detail),
+    }
+}
+
+fn refused(status: u16, requires_login: bool, retry_after: &JsValue, detail: String) -> Failure {
+    let retry_after = wait(retry_after).filter(|_| matches!(status, 429 | 503));
+    Failure { kind: FailureKind::of_status(status, requires_login), detail, retry_after }
+}
+
+/// `Retry-After` is a number of seconds or a date.
+fn wait(retry_after: &JsValue) -> Option<Millis> {
+    let millis = match (js::number(retry_after), retry_after.as_string()) {
+        (Some(seconds), _) => 1000.0 * seconds,
+        (None, date) => Date::parse(&date?) - Date::now(),
+    };
+    (millis > 0.0).then(|| millis.min(MAX_WAIT_MILLIS) as Millis)
+}
 
 /// The reason in a JSON error, the title of an HTML page, or the start of plain text.
-pub(crate) fn describe(body: &[u8]) -> String {
-    let text = String::from_utf8_lossy(body);
+pub(crate) fn describe(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').trim_start();
-    let json = js_sys::JSON::parse(text).unwrap_or_default();
+    let json = js::parse(text);
     let reason = match text.bytes().next() {
         Some(b'{' | b'[' | b'"') => reason_in(&json, 0).unwrap_or_default(),
         Some(b'<') => unescape(title_of(text).unwrap_or_default()),

@@ -1,39 +1,46 @@
-//! Joins a chat to the network and the clock, and tells a subscriber when to look.
+//! Joins a chat to the network and the clock, and tells those who watch it when to look.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
-use loquat_core::{Changes, Chat, Effect, Failure, FailureKind, Millis, Phase, RunInput};
-use loquat_wire::Protocol;
+use loquat_core::{Changes, Chat, Effect, Millis, RunInput};
 use wasm_bindgen::JsValue;
+use web_sys::Url;
 
-use crate::exchange::Exchange;
-use crate::js;
-use crate::reader::LARGE_BATCH;
+use crate::link::Link;
+use crate::listeners::{Listeners, Topic};
+use crate::settings::Settings;
+use crate::snapshot::{self, Snapshots};
 use crate::tasks::Timer;
-use crate::worker::Reading;
+use crate::{FLUSH_INTERVAL, Pace, http, js, transport};
 
-/// The usual time between two updates of a streaming answer.
-pub const FLUSH_INTERVAL: Millis = 50;
-
-/// Where an agent is and what it speaks.
-pub struct Endpoint {
-    /// An absolute URL.
-    pub url: String,
-    /// Its wire format.
-    pub protocol: Protocol,
+/// When those who watch are told of an update. The end of a run is always told at once.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Urgency {
+    Now,
+    /// At the usual pace of a streaming answer.
+    Paced,
+    /// After one interval.
+    Later,
 }
 
-/// A chat with its connection. Dropping it hangs up. Use it from inside [`crate::tasks::run`].
+/// A chat with its connection. Dropping it hangs up. Change it from inside [`crate::tasks::run`].
 pub struct Store {
-    chat: RefCell<Chat>,
-    endpoint: RefCell<Result<Endpoint, Failure>>,
-    connection: RefCell<Option<(Exchange, Reading)>>,
-    subscriber: RefCell<Option<Rc<dyn Fn()>>>,
+    pub(crate) chat: RefCell<Chat>,
+    pub(crate) options: RefCell<JsValue>,
+    pub(crate) listeners: Listeners,
+    pub(crate) snapshots: RefCell<Snapshots>,
+    /// Counts the times that pending files were cleared, which voids the uploads under way.
+    pub(crate) clearings: Cell<u32>,
+    link: RefCell<Option<Rc<Link>>>,
+    view: RefCell<Option<Rc<dyn Fn()>>>,
+    /// What the view has not taken, and what the host's subscribers have not been told.
+    undrawn: RefCell<Changes>,
+    untold: RefCell<Changes>,
     /// Wakes the chat at its deadline.
     alarm: RefCell<Option<(Millis, Timer)>>,
-    /// Tells the subscriber of a backlog that is still being read.
-    late_notice: RefCell<Option<Timer>>,
+    pace: Cell<Pace>,
+    notice: RefCell<Option<Timer>>,
 }
 
 impl Store {
@@ -41,22 +48,34 @@ impl Store {
     pub fn new() -> Rc<Self> {
         Rc::new(Self {
             chat: RefCell::new(Chat::new(Box::new(js::uuid))),
-            endpoint: RefCell::new(Err(Failure { kind: FailureKind::Unreachable, detail: String::new() })),
-            connection: RefCell::default(),
-            subscriber: RefCell::default(),
+            options: RefCell::default(),
+            listeners: Listeners::default(),
+            snapshots: RefCell::default(),
+            clearings: Cell::new(0),
+            link: RefCell::default(),
+            view: RefCell::default(),
+            undrawn: RefCell::default(),
+            untold: RefCell::default(),
             alarm: RefCell::default(),
-            late_notice: RefCell::default(),
+            pace: Cell::default(),
+            notice: RefCell::default(),
         })
     }
 
-    /// Sets where the next run goes, or why it will fail.
-    pub fn set_endpoint(&self, endpoint: Result<Endpoint, Failure>) {
-        *self.endpoint.borrow_mut() = endpoint;
+    /// Sets the object whose `endpoint`, `transport` and other properties describe each run.
+    pub fn set_options(&self, options: JsValue) {
+        self.options.replace(options);
     }
 
-    /// Sets who is told that the chat may have changed.
-    pub fn subscribe(&self, subscriber: Option<Rc<dyn Fn()>>) {
-        self.subscriber.replace(subscriber);
+    /// Sets the view that is told when the chat may have changed.
+    pub fn set_view(&self, view: Option<Rc<dyn Fn()>>) {
+        self.view.replace(view);
+    }
+
+    /// Calls `listener` with `{name, value}` for each signal that is meant for the host. Returns the
+    /// function that ends this.
+    pub fn on_custom(&self, listener: JsValue) -> JsValue {
+        self.listeners.add(Topic::Custom, listener)
     }
 
     /// The chat, for reading.
@@ -64,33 +83,83 @@ impl Store {
         self.chat.borrow()
     }
 
-    /// What changed in the conversation since the last call.
+    /// What changed in the conversation since the view last asked.
     pub fn take_changes(&self) -> Changes {
-        self.chat.borrow_mut().conversation.take_changes()
+        self.undrawn.take()
     }
 
-    /// Runs a command on the chat, carries out what it asks for and tells the subscriber.
+    /// Whether [`Self::take_changes`] has messages to report.
+    pub fn has_changes(&self) -> bool {
+        let undrawn = self.undrawn.borrow();
+        undrawn.replaced || undrawn.path_from.is_some() || !undrawn.messages.is_empty()
+    }
+
+    /// Runs a command on the chat, carries out what it asks for and tells those who watch.
     pub fn command(self: &Rc<Self>, command: &mut dyn FnMut(&mut Chat, Millis)) {
-        command(&mut self.chat.borrow_mut(), js::now());
+        self.update(Urgency::Now, command);
+    }
+
+    /// Tears down quietly: see [`Chat::abort`].
+    pub fn abort(self: &Rc<Self>) {
+        self.clearings.set(self.clearings.get() + 1);
+        self.command(&mut |chat, _| chat.abort());
+    }
+
+    pub(crate) fn update(self: &Rc<Self>, urgency: Urgency, command: &mut dyn FnMut(&mut Chat, Millis)) {
+        let now = js::now();
+        command(&mut self.chat.borrow_mut(), now);
         self.carry_out();
-        self.notify();
+        self.set_alarm(now);
+
+        let changes = self.chat.borrow_mut().conversation.take_changes();
+        self.undrawn.borrow_mut().add(&changes);
+        self.untold.borrow_mut().add(&changes);
+        self.snapshots.borrow_mut().invalidate(&changes);
+        let wait = match urgency {
+            Urgency::Paced => self.pace.get().wait(now),
+            Urgency::Later => FLUSH_INTERVAL,
+            Urgency::Now => 0,
+        };
+        if wait == 0 || !self.chat().is_running() {
+            self.notify();
+        } else {
+            self.notice.borrow_mut().get_or_insert_with(|| Timer::method(wait, self, Self::notify));
+        }
     }
 
     fn carry_out(self: &Rc<Self>) {
         let effects = self.chat.borrow_mut().take_effects();
         for effect in effects {
-            self.connection.replace(match effect {
-                Effect::Start(input) => self.connect(&input),
-                Effect::HangUp => None,
-            });
+            match effect {
+                Effect::Start(input) => self.connect(*input),
+                Effect::Cancel => self.link.borrow().iter().for_each(transport::cancel),
+                Effect::HangUp => drop(self.link.take()),
+                Effect::Release(url) => drop(Url::revoke_object_url(&url)),
+            }
         }
-        // Most bytes move the deadline back, so an alarm that is too early is left to go off.
-        let deadline = self.chat.borrow().deadline();
+    }
+
+    fn connect(self: &Rc<Self>, input: RunInput) {
+        let settings = Settings::read(&self.options.borrow());
+        let link = match settings {
+            Ok(settings) => Link::new(self, settings),
+            Err(failure) => return self.chat.borrow_mut().disconnected(failure, js::now()),
+        };
+        match link.settings.transport.clone() {
+            Some(own) => transport::start(&link, own, input),
+            None => http::start(&link, &input),
+        }
+        self.link.replace(Some(link));
+    }
+
+    /// Most bytes move the deadline back, so an alarm that is too early is left to go off.
+    fn set_alarm(self: &Rc<Self>, now: Millis) {
+        let deadline = self.chat().deadline().filter(|deadline| *deadline < Millis::MAX);
         let mut alarm = self.alarm.borrow_mut();
         match deadline {
             Some(deadline) if alarm.as_ref().is_some_and(|(at, _)| *at <= deadline) => {}
             Some(deadline) => {
-                *alarm = Some((deadline, Timer::method(deadline.saturating_sub(js::now()), self, Self::wake)))
+                *alarm = Some((deadline, Timer::method(deadline.saturating_sub(now), self, Self::wake)))
             }
             None => *alarm = None,
         }
@@ -101,44 +170,18 @@ impl Store {
         self.command(&mut |chat, now| chat.tick(now));
     }
 
-    fn connect(self: &Rc<Self>, input: &RunInput) -> Option<(Exchange, Reading)> {
-        let (exchange, request) = match &*self.endpoint.borrow() {
-            Ok(endpoint) => Exchange::new(endpoint, input),
-            Err(failure) => {
-                self.chat.borrow_mut().disconnected(failure.clone(), js::now());
-                return None;
-            }
-        };
-        let this = Rc::downgrade(self);
-        let receive = move |message| {
-            if let Some(this) = this.upgrade() {
-                this.receive(&message);
-            }
-        };
-        Some((exchange, Reading::start(request, Rc::new(receive))))
-    }
-
-    fn receive(self: &Rc<Self>, message: &JsValue) {
-        let length = match &mut *self.connection.borrow_mut() {
-            Some((exchange, _)) => exchange.receive(message, &mut self.chat.borrow_mut(), js::now()),
-            None => return,
-        };
-        self.carry_out();
-        // A large batch means that more is right behind it, and would paint over this one unseen.
-        if length < LARGE_BATCH || !matches!(self.chat.borrow().phase(), Phase::Running { .. }) {
-            self.notify();
-        } else {
-            self.late_notice
-                .borrow_mut()
-                .get_or_insert_with(|| Timer::method(FLUSH_INTERVAL, self, Self::notify));
-        }
-    }
-
     fn notify(self: &Rc<Self>) {
-        self.late_notice.take();
-        let subscriber = self.subscriber.borrow().clone();
-        if let Some(subscriber) = subscriber {
-            subscriber();
+        self.notice.take();
+        let untold = self.untold.take();
+        // Only text counts, so that sending and the opening of a run leave room for the first words.
+        if !untold.messages.is_empty() {
+            self.pace.set(self.pace.get().spend(js::now()));
+        }
+        self.listeners
+            .tell(Topic::Change, &|| snapshot::describe_changes(&self.chat().conversation, &untold));
+        let view = self.view.borrow().clone();
+        if let Some(view) = view {
+            view();
         }
     }
 }

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use loquat_core::Key;
+use loquat_js::js;
 use web_sys::{Element, ShadowRoot, Url};
 
 use crate::dom;
@@ -63,7 +64,7 @@ impl Context {
         self.consented.borrow().contains(&href)
             || prefixes
                 .split_ascii_whitespace()
-                .filter_map(resolve)
+                .filter_map(js::resolve)
                 .any(|prefix| is_under(&href, &prefix.href()))
     }
 
@@ -80,6 +81,11 @@ impl Context {
         let mut folds = self.folds.borrow_mut();
         folds.retain(|(known, _)| *known != id);
         folds.push((id, open));
+    }
+
+    /// For another conversation, whose keys are its own.
+    pub fn forget_folds(&self) {
+        self.folds.take();
     }
 
     pub fn toggle_details(&self, details: &Element) {
@@ -108,9 +114,4 @@ fn is_under(href: &str, prefix: &str) -> bool {
     let path = rest.split(['?', '#']).next().unwrap_or_default().as_bytes();
     at_boundary
         && !path.windows(3).any(|code| code.eq_ignore_ascii_case(b"%2f") || code.eq_ignore_ascii_case(b"%5c"))
-}
-
-/// An address as the page would resolve it.
-pub fn resolve(url: &str) -> Option<Url> {
-    Url::new_with_base(url, &dom::document().base_uri().ok()??).ok()
 }

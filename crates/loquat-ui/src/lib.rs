@@ -20,6 +20,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::Function;
+use loquat_js::{ChatStore, Store};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
@@ -44,20 +45,26 @@ trait Behaviour {
 /// The Rust side of one element. It refers to the element only while that is connected, so that
 /// the garbage collector can free both.
 #[wasm_bindgen]
-pub struct Controller(Rc<RefCell<dyn Behaviour>>);
+pub struct Controller(Rc<RefCell<dyn Behaviour>>, Option<Rc<Store>>);
 
 #[wasm_bindgen]
 impl Controller {
     /// A controller for the element with this tag name.
     #[wasm_bindgen(constructor)]
     pub fn new(tag: &str) -> Self {
-        Self(match tag {
-            "loquat-markdown" => Rc::new(RefCell::new(standalone::MarkdownElement::default())),
-            _ => Rc::new(RefCell::new(chat::ChatElement::new())),
-        })
+        if tag == "loquat-markdown" {
+            return Self(Rc::new(RefCell::new(standalone::MarkdownElement::default())), None);
+        }
+        let store = Store::new();
+        Self(Rc::new(RefCell::new(chat::ChatElement::new(store.clone()))), Some(store))
     }
 
-    /// Passes on a change to the element or a call of one of its methods.
+    /// The store of a chat.
+    pub fn store(&self) -> Option<ChatStore> {
+        self.1.clone().map(ChatStore::from)
+    }
+
+    /// Passes on a change to the element.
     pub fn tell(&self, host: Element, name: String, value: JsValue) {
         let behaviour = self.0.clone();
         loquat_js::tasks::run(move || behaviour.borrow_mut().tell(&host, &name, &value));

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use loquat_js::tasks::Timer;
-use loquat_js::{FLUSH_INTERVAL, js};
+use loquat_js::{Pace, js};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
@@ -48,7 +48,7 @@ struct Standalone {
     context: Rc<Context>,
     text: Rc<RefCell<String>>,
     markdown: RefCell<MarkdownView>,
-    next_draw: Cell<u64>,
+    pace: Cell<Pace>,
     timer: RefCell<Option<Timer>>,
     _links: Listener,
 }
@@ -62,7 +62,7 @@ impl Standalone {
             _links: links::route(&context),
             context,
             text: text.clone(),
-            next_draw: Cell::new(0),
+            pace: Cell::default(),
             timer: RefCell::default(),
         }))
     }
@@ -71,7 +71,7 @@ impl Standalone {
         if self.timer.borrow().is_some() {
             return;
         }
-        let wait = self.next_draw.get().saturating_sub(js::now());
+        let wait = self.pace.get().wait(js::now());
         if wait == 0 {
             return self.draw_more();
         }
@@ -79,12 +79,12 @@ impl Standalone {
     }
 
     fn draw_more(self: &Rc<Self>) {
-        self.next_draw.set(js::now() + FLUSH_INTERVAL);
+        self.pace.set(self.pace.get().spend(js::now()));
         self.update(false);
     }
 
     fn draw(&self) {
-        self.next_draw.set(0);
+        self.pace.take();
         self.update(true);
     }
 

@@ -101,7 +101,8 @@ impl Decoder {
         self
     }
 
-    /// Gives a run of deltas that arrive together as one, which makes the same conversation sooner.
+    /// Gives a run of deltas that arrive together as one, and reads a long snapshot while it arrives.
+    /// That makes the same conversation sooner, but [`Sink::frame`] no longer sees what was sent.
     #[must_use]
     pub fn merge_deltas(mut self) -> Self {
         self.frames.merges = true;
@@ -136,7 +137,7 @@ impl Decoder {
     /// Decodes the events that `bytes` complete.
     pub fn push(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         self.framer.push(bytes, &mut |frame| self.frames.decode(frame, sink));
-        if let Some(line) = self.framer.unfinished_line() {
+        if let Some(line) = self.framer.unfinished_line().filter(|_| self.frames.merges) {
             self.frames.read_ahead(line, sink);
         }
     }
@@ -233,7 +234,7 @@ impl FrameDecoder {
         let Self { reader, report, number, skip_raw, long_snapshot, .. } = self;
         long_snapshot.take_from(line, sink, &mut |data, sink| {
             sink.position(*number + 1);
-            let input = Input { name: b"", data, skip_raw: *skip_raw };
+            let input = Input { name: "", is_sse: true, data, skip_raw: *skip_raw };
             reader.read(input, &mut Output { sink, report }).is_ok()
         });
     }

@@ -12,7 +12,8 @@
  * @typedef {(container: HTMLElement, props: Props) => Mounted<Props>} Renderer
  */
 /** @typedef {{ language: string, code: string, closed: boolean }} Fence */
-/** @typedef {import('./runtime/loquat_ui.js').Controller} Controller */
+/** @import { Controller } from './runtime/loquat_ui.js' */
+/** @import { History, Options, Store } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {
@@ -47,7 +48,7 @@ async function load() {
     WebAssembly.compileStreaming(fetch(wasmUrl)),
     import('./runtime/loquat_ui.js'),
   ]);
-  await runtime.default({ module_or_path: module });
+  runtime.initSync({ module });
   runtime.start(loadModule, () => startWorker(module));
   return runtime;
 }
@@ -73,10 +74,15 @@ export const ready = loading.then(
  */
 const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, -1) : text);
 
+/** The chat's properties that are also attributes. */
+const REFLECTED = {
+  endpoint: 'endpoint', protocol: 'protocol', credentials: 'credentials', cancel: 'cancel', silenceTimeout: 'silence-timeout',
+};
+
 class LoquatElement extends HTMLElement {
   /** @type {Controller | undefined} */
   #controller;
-  /** @type {[string, unknown][]} */
+  /** @type {((controller: Controller) => void)[]} */
   #waiting = [];
   /** @type {Record<string, Renderer<Fence>>} */
   #fences = {};
@@ -86,7 +92,7 @@ class LoquatElement extends HTMLElement {
     this.attachShadow({ mode: 'open' });
     if (runtime) return;
     ready.then(
-      () => this.#deliver(),
+      () => this.use(() => {}),
       (error) => {
         this.shadowRoot?.prepend(error.message);
         console.error(error);
@@ -106,7 +112,7 @@ class LoquatElement extends HTMLElement {
 
   connectedCallback() {
     // A property that was set before the element was defined hides its accessor.
-    for (const name of ['fences', 'text', 'streaming']) {
+    for (const name of ['fences', 'text', 'streaming', ...Object.keys(REFLECTED)]) {
       if (!Object.hasOwn(this, name)) continue;
       const value = Reflect.get(this, name);
       Reflect.deleteProperty(this, name);
@@ -131,20 +137,61 @@ class LoquatElement extends HTMLElement {
    * @param {unknown} [value]
    */
   tell(name, value) {
-    this.#waiting.push([name, value]);
-    this.#deliver();
+    this.use((controller) => controller.tell(this, name, value));
   }
 
-  #deliver() {
-    if (!runtime) return;
-    this.#controller ??= new runtime.Controller(this.localName);
-    for (const [name, value] of this.#waiting.splice(0)) this.#controller.tell(this, name, value);
+  /**
+   * Runs `call` now or, in order, once the WebAssembly has loaded.
+   * @protected
+   * @param {(controller: Controller) => void} call
+   */
+  use(call) {
+    if (runtime) return call(this.#deliver(runtime));
+    return void this.#waiting.push(call);
+  }
+
+  /** @param {NonNullable<typeof runtime>} loaded */
+  #deliver(loaded) {
+    const controller = (this.#controller ??= new loaded.Controller(this.localName));
+    for (const call of this.#waiting.splice(0)) {
+      try {
+        call(controller);
+      } catch (error) {
+        reportError(error);
+      }
+    }
+    return controller;
   }
 }
 
-/** A conversation with an agent. */
+/** A conversation with an agent. It is its own {@link Options}. */
 export class LoquatChat extends LoquatElement {
-  static observedAttributes = ['endpoint', 'protocol', 'prompts', 'placeholder', 'allow-urls'];
+  static observedAttributes = ['prompts', 'placeholder', 'allow-urls'];
+
+  static {
+    for (const [property, attribute] of Object.entries(REFLECTED)) {
+      Object.defineProperty(this.prototype, property, {
+        get() {
+          return this.getAttribute(attribute) ?? undefined;
+        },
+        set(value) {
+          if (value === undefined || value === null) this.removeAttribute(attribute);
+          else this.setAttribute(attribute, value);
+        },
+      });
+    }
+    // Frameworks pass an object as a property only if they find one of that name.
+    Object.assign(this.prototype, { transport: undefined, headers: undefined, body: undefined });
+  }
+
+  /** @type {Store | undefined} */
+  #store;
+
+  /** The chat's state and commands, once {@link ready} has resolved. */
+  get store() {
+    if (runtime) this.#command(() => {});
+    return this.#store;
+  }
 
   connectedCallback() {
     if (!runtime && !this.shadowRoot?.firstChild) this.#showStandIn();
@@ -171,22 +218,29 @@ export class LoquatChat extends LoquatElement {
     this.shadowRoot?.append(frame, footer);
   }
 
-  /**
-   * Sends a message, or queues it during a run.
-   * @param {string} text
-   */
-  send(text) {
-    this.tell('send', String(text));
+  /** @param {(store: Store) => void} command */
+  #command(command) {
+    this.use((controller) => command((this.#store ??= /** @type {Store} */ (controller.store()))));
   }
 
-  /** Stops the run and keeps the answer so far. */
+  /** @type {Store['send']} */
+  send(text, extras) {
+    this.#command((store) => store.send(text, extras));
+  }
+
+  /** @type {Store['stop']} */
   stop() {
-    this.tell('stop');
+    this.#command((store) => store.stop());
   }
 
-  /** Runs the latest turn again. */
+  /** @type {Store['retry']} */
   retry() {
-    this.tell('retry');
+    this.#command((store) => store.retry());
+  }
+
+  /** @param {History} history */
+  hydrate(history) {
+    this.#command((store) => store.hydrate(history));
   }
 }
 

@@ -1,4 +1,4 @@
-use loquat_core::{Chat, Effect, Ending, Failure, FailureKind, Interrupt, Phase, RunInput, RunOutcome};
+use loquat_core::*;
 use serde_json::json;
 
 use super::*;
@@ -43,7 +43,7 @@ fn queued_messages_go_out_in_order_one_a_turn() {
     for text in ["1", "2", "dropped", "3"] {
         chat.send(text.into(), 0);
     }
-    assert_eq!(chat.unqueue(1).as_deref(), Some("dropped"));
+    assert_eq!(chat.unqueue(1, false).as_deref(), Some("dropped"));
     for expected in ["1", "2", "3"] {
         let [run] = &runs(&mut chat)[..] else { panic!("one run at a time") };
         assert_eq!(texts(run).last().unwrap(), expected);
@@ -114,11 +114,11 @@ fn silence_is_said_and_any_byte_takes_it_back() {
     chat.send("1".into(), 0);
     chat.heard(5_000);
     chat.tick(94_999);
-    assert_eq!(chat.phase(), Phase::Running { stalled: false });
+    assert_eq!(chat.phase(), Phase::Running(Progress::Working));
     chat.tick(95_000);
-    assert_eq!((chat.phase(), chat.deadline()), (Phase::Running { stalled: true }, None));
+    assert_eq!((chat.phase(), chat.deadline()), (Phase::Running(Progress::Stalled), None));
     chat.heard(96_000);
-    assert_eq!(chat.phase(), Phase::Running { stalled: false });
+    assert_eq!(chat.phase(), Phase::Running(Progress::Working));
 }
 
 #[test]
@@ -138,4 +138,162 @@ fn a_new_message_closes_unanswered_calls_and_interrupts() {
         run.resume.iter().map(|resume| (&*resume.interrupt_id, resume.cancelled)).collect::<Vec<_>>(),
         [("i", true)]
     );
+}
+
+fn running(rules: Rules) -> Chat {
+    let mut chat = chat();
+    chat.rules = rules;
+    chat.send("1".into(), 0);
+    receive(&mut chat, [started(), say("a", "Half")]);
+    chat.take_effects();
+    chat
+}
+
+fn refused(kind: FailureKind, retry_after: Option<Millis>) -> Chat {
+    let mut chat = chat();
+    chat.send("1".into(), 0);
+    chat.disconnected(Failure { retry_after, ..Failure::new(kind, "") }, 1_000);
+    chat.take_effects();
+    chat
+}
+
+fn file(name: &str) -> Attachment {
+    let preview_url = Some(format!("blob:{name}"));
+    Attachment { asset_id: name.into(), name: name.into(), mime_type: "image/png".into(), preview_url }
+}
+
+fn released(name: &str) -> Effect {
+    Effect::Release(format!("blob:{name}"))
+}
+
+#[test]
+fn where_heartbeats_are_promised_silence_hangs_up_once() {
+    let mut chat = running(Rules { silence: 60_000, heartbeats: true, ..Rules::default() });
+    chat.heard(30_000);
+    chat.tick(89_999);
+    assert!(chat.is_running());
+    chat.tick(90_000);
+    chat.tick(200_000);
+    assert_eq!(chat.take_effects(), [Effect::HangUp]);
+    assert_eq!(chat.phase(), Phase::Failed(&Failure::new(FailureKind::Silent, "")));
+    assert_eq!((chat.can_retry(), chat.deadline()), (true, None));
+    assert_eq!(outline(&chat.conversation), ["user: 1", "assistant: Half"]);
+}
+
+#[test]
+fn a_transport_that_cannot_cancel_has_no_stop() {
+    let mut chat = running(Rules { cancel: Cancel::None, ..Rules::default() });
+    chat.stop();
+    assert_eq!((chat.can_stop(), chat.is_running(), chat.take_effects()), (false, true, Vec::new()));
+}
+
+#[test]
+fn a_server_is_asked_once_and_the_run_is_stopped_only_when_it_confirms() {
+    let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
+    chat.stop();
+    chat.stop();
+    assert_eq!(chat.take_effects(), [Effect::Cancel]);
+    close(&mut chat);
+    assert_eq!((chat.phase(), last_ending(&chat)), (Phase::Running(Progress::Stopping), None));
+    chat.cancelled(true, 0);
+    assert_eq!((chat.phase(), last_ending(&chat)), (Phase::Idle, Some(Ending::Stopped)));
+}
+
+#[test]
+fn a_run_that_the_server_did_not_stop_goes_on() {
+    let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
+    chat.stop();
+    chat.cancelled(false, 0);
+    assert_eq!((chat.phase(), chat.can_stop()), (Phase::Running(Progress::NotStopped), true));
+    chat.stop();
+    close(&mut chat);
+    chat.cancelled(false, 0);
+    assert_eq!(chat.phase(), Phase::Failed(&Failure::new(FailureKind::CutOff, "")));
+}
+
+#[test]
+fn a_run_that_finishes_before_the_confirmation_is_not_marked() {
+    let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
+    chat.stop();
+    receive(&mut chat, [ended(None)]);
+    chat.cancelled(true, 0);
+    assert_eq!((chat.phase(), last_ending(&chat)), (Phase::Idle, None));
+}
+
+#[test]
+fn abort_is_quiet_and_releases_every_preview() {
+    let mut chat = running(Rules { cancel: Cancel::None, ..Rules::default() });
+    chat.attach(file("queued"));
+    chat.send("2".into(), 0);
+    chat.attach(file("pending"));
+    chat.abort();
+    assert_eq!(chat.take_effects(), [Effect::HangUp, released("pending"), released("queued")]);
+    assert_eq!((chat.phase(), last_ending(&chat)), (Phase::Idle, None));
+    assert_eq!(outline(&chat.conversation), ["user: 1", "assistant: Half"]);
+}
+
+#[test]
+fn hydrate_keeps_pending_files_and_clearing_releases_them() {
+    let mut chat = running(Rules::default());
+    chat.attach(file("kept"));
+    chat.hydrate(vec![Message::with_text("old", Role::User, "Earlier")], None, Some("other".into()));
+    assert_eq!((chat.take_effects(), chat.pending()), (vec![Effect::HangUp], &[file("kept")][..]));
+    assert_eq!((outline(&chat.conversation), chat.phase()), (vec!["user: Earlier".into()], Phase::Idle));
+    assert!(chat.conversation.take_changes().replaced);
+    chat.clear_pending(None);
+    assert_eq!((chat.take_effects(), chat.pending().len()), (vec![released("kept")], 0));
+}
+
+#[test]
+fn a_refused_message_keeps_its_files_and_extras_and_can_be_changed() {
+    let mut chat = chat();
+    chat.attach(file("a"));
+    chat.send(Draft { extras: Some(json!({ "mode": "fast" })), .."Helo".into() }, 0);
+    chat.disconnected(Failure::new(FailureKind::Busy, ""), 0);
+    assert_eq!(chat.unsent().unwrap().text, "Helo");
+    assert!(!chat.take_effects().contains(&released("a")));
+
+    chat.resend("Hello".into(), 0);
+    let run = runs(&mut chat).pop().unwrap();
+    assert_eq!((texts(&run), run.messages[0].parts.len()), (vec!["Hello".into()], 2));
+    assert_eq!(run.forwarded_props, Some(json!({ "mode": "fast" })));
+    receive(&mut chat, [started()]);
+    assert_eq!(chat.take_effects(), [released("a")]);
+}
+
+#[test]
+fn unavailable_holds_new_messages_until_a_retry_gets_through() {
+    let mut chat = refused(FailureKind::Unavailable, None);
+    chat.send("2".into(), 2_000);
+    assert_eq!((runs(&mut chat).len(), chat.queue().len()), (0, 1));
+    chat.retry(3_000);
+    assert!(chat.is_unavailable());
+    receive(&mut chat, [started(), ended(None)]);
+    close(&mut chat);
+    assert!(!chat.is_unavailable());
+    assert_eq!(runs(&mut chat).iter().map(texts).collect::<Vec<_>>(), [vec!["1"], vec!["1", "2"]]);
+}
+
+#[test]
+fn nothing_is_sent_before_retry_after_has_passed() {
+    let mut chat = refused(FailureKind::RateLimited, Some(30_000));
+    chat.retry(2_000);
+    chat.tick(30_999);
+    assert_eq!((runs(&mut chat).len(), chat.deadline()), (0, Some(31_000)));
+    chat.tick(31_000);
+    assert_eq!(runs(&mut chat).len(), 1);
+
+    let mut unasked = refused(FailureKind::RateLimited, Some(30_000));
+    unasked.tick(31_000);
+    assert_eq!((runs(&mut unasked).len(), unasked.held_until(), unasked.can_retry()), (0, None, true));
+}
+
+#[test]
+fn an_agent_may_rule_out_a_retry() {
+    let mut chat = running(Rules::default());
+    let error = EventKind::RunError { message: "No.".into(), code: None, usage: Vec::new() };
+    receive(&mut chat, [EventKind::Extension(Extension::CanRetry(false)), error]);
+    assert!(!chat.can_retry());
+    chat.send("2".into(), 0);
+    assert_eq!(runs(&mut chat).len(), 1);
 }

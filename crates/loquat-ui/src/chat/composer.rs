@@ -33,7 +33,7 @@ pub struct Composer {
     button: Element,
     icon: Icon,
     shown: Cell<Button>,
-    running: Cell<bool>,
+    can_stop: Cell<bool>,
     sizes_itself: bool,
     submit: Box<dyn Fn(String)>,
     _listeners: [Listener; 2],
@@ -58,7 +58,7 @@ impl Composer {
             icon: Icon::new(&button, "", ""),
             button,
             shown: Cell::new(Button::Unset),
-            running: Cell::new(false),
+            can_stop: Cell::new(false),
             sizes_itself: supports("field-sizing: content"),
             submit,
         });
@@ -96,17 +96,21 @@ impl Composer {
         dom::set(&self.input, "placeholder", placeholder);
     }
 
-    pub fn set_running(&self, running: bool) {
-        if self.running.replace(running) != running {
+    pub fn offer_stop(&self, can_stop: bool) {
+        if self.can_stop.replace(can_stop) != can_stop {
             self.update_button();
         }
+    }
+
+    pub fn clear(&self) {
+        self.input.set_value("");
+        self.edited();
     }
 
     pub fn submit(&self) {
         let draft = self.draft();
         if !draft.trim().is_empty() {
-            self.input.set_value("");
-            self.edited();
+            self.clear();
             (self.submit)(draft);
         }
     }
@@ -132,7 +136,7 @@ impl Composer {
     }
 
     fn update_button(&self) {
-        let wanted = match self.running.get() {
+        let wanted = match self.can_stop.get() {
             true => Button::Stop,
             false if self.draft().trim().is_empty() => Button::Disabled,
             false => Button::Send,

@@ -1,5 +1,6 @@
 //! `<loquat-chat>`: a transcript and a composer around one store.
 
+mod card;
 mod composer;
 mod fold;
 mod json;
@@ -13,19 +14,19 @@ mod tool;
 mod transcript;
 mod welcome;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use loquat_core::{Chat, Failure, FailureKind, Millis, Phase};
-use loquat_js::{Endpoint, Store};
-use loquat_wire::Protocol;
+use loquat_core::Chat;
+use loquat_js::tasks::Callback;
+use loquat_js::{Store, js};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use self::composer::Composer;
 use self::queue::Queue;
 use self::transcript::Transcript;
-use crate::context::{self, Context};
+use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::markdown::links;
 use crate::{Behaviour, strings, styles};
@@ -38,13 +39,13 @@ pub struct ChatElement {
 }
 
 impl ChatElement {
-    pub fn new() -> Self {
-        Self { store: Store::new(), draft: String::new(), view: None }
+    pub fn new(store: Rc<Store>) -> Self {
+        Self { store, draft: String::new(), view: None }
     }
 }
 
 impl Behaviour for ChatElement {
-    fn tell(&mut self, host: &Element, name: &str, value: &JsValue) {
+    fn tell(&mut self, host: &Element, name: &str, _: &JsValue) {
         let store = &self.store;
         match (name, &self.view) {
             ("connected", None) => self.view = ChatView::new(host, store, &self.draft),
@@ -52,13 +53,9 @@ impl Behaviour for ChatElement {
             ("disconnected", Some(view)) => {
                 self.draft = view.composer.draft();
                 self.view = None;
-                store.command(&mut |chat, _| chat.stop());
+                store.abort();
             }
-            ("send", Some(view)) => view.send(value.as_string().unwrap_or_default()),
             ("submit", Some(view)) => view.composer.submit(),
-            ("send", None) => send(host, store, value.as_string().unwrap_or_default()),
-            ("stop", _) => store.command(&mut |chat, _| chat.stop()),
-            ("retry", _) => start_run(host, store, &mut Chat::retry),
             ("fences" | "allow-urls", Some(view)) => view.transcript.remount(),
             ("prompts" | "placeholder", Some(view)) => view.configure(),
             _ => {}
@@ -73,6 +70,11 @@ struct ChatView {
     transcript: Rc<Transcript>,
     queue: RefCell<Queue>,
     composer: Rc<Composer>,
+    /// The text of a message that the agent never got has been put back in the composer.
+    restored: Cell<bool>,
+    was_unsent: Cell<bool>,
+    stop_listening: JsValue,
+    _on_custom: Callback,
     _listeners: [Listener; 5],
 }
 
@@ -97,7 +99,15 @@ impl ChatView {
                 Listener::method(&footer, "input", this, Self::get_ready),
                 Listener::method(&footer, "focusin", this, Self::get_ready),
             ];
+            let host = host.clone();
+            let on_custom = Callback::new(move |signal| {
+                dom::emit(&host, "loquat-custom", &signal);
+            });
             Self {
+                restored: Cell::new(false),
+                was_unsent: Cell::new(store.chat().unsent().is_some()),
+                stop_listening: store.on_custom(on_custom.function().into()),
+                _on_custom: on_custom,
                 context: context.clone(),
                 store: store.clone(),
                 transcript,
@@ -107,7 +117,8 @@ impl ChatView {
             }
         });
         let subscriber = Rc::downgrade(&view);
-        store.subscribe(Some(Rc::new(move || subscriber.upgrade().into_iter().for_each(|view| view.draw()))));
+        store.set_options(host.into());
+        store.set_view(Some(Rc::new(move || subscriber.upgrade().into_iter().for_each(|view| view.draw()))));
         if !draft.is_empty() {
             view.composer.add(draft);
         }
@@ -131,10 +142,28 @@ impl ChatView {
         }
         {
             let chat = self.store.chat();
-            self.composer.set_running(matches!(chat.phase(), Phase::Running { .. }));
+            self.composer.offer_stop(chat.can_stop());
+            self.restore_unsent(&chat);
             self.queue.borrow_mut().update(chat.queue());
         }
         self.transcript.draw();
+    }
+
+    /// A refused message can be changed and sent again, and is not left behind by a retry.
+    fn restore_unsent(&self, chat: &Chat) {
+        match (chat.unsent(), self.was_unsent.replace(chat.unsent().is_some())) {
+            (Some(unsent), false) if self.composer.draft().is_empty() => {
+                self.composer.add(&unsent.text);
+                self.restored.set(true);
+            }
+            (None, true) if self.restored.take() => {
+                let asked = chat.conversation.messages().next_back().map(|message| message.text());
+                if asked == Some(self.composer.draft()) {
+                    self.composer.clear();
+                }
+            }
+            _ => {}
+        }
     }
 
     /// A message is likely to follow.
@@ -145,65 +174,59 @@ impl ChatView {
 
     fn send(&self, text: String) {
         self.transcript.follow();
-        send(&self.context.host, &self.store, text);
+        let replaces = self.restored.take();
+        self.store.command(&mut |chat, now| match replaces {
+            true => chat.resend(text.clone(), now),
+            false => chat.send(text.as_str().into(), now),
+        });
     }
 
     /// Buttons that act on the chat say how in `data-action`, and with what in `value`.
     fn click(self: &Rc<Self>, event: &web_sys::Event) {
         let Some(button) = dom::closest(event, "button[part][data-action]") else { return };
         let value = button.get_attribute("value").unwrap_or_default();
-        let mut unqueued = None;
-        let mut unqueue = |chat: &mut Chat, _| unqueued = chat.unqueue(value.parse().unwrap_or(usize::MAX));
+        let index = value.parse().unwrap_or(usize::MAX);
         match button.get_attribute("data-action").unwrap_or_default().as_str() {
             "send" => self.composer.submit(),
             // The second click of a double click on Send lands on Stop.
-            "stop" if loquat_js::js::get(event, "detail").as_f64() > Some(1.0) => {}
+            "stop" if js::get(event, "detail").as_f64() > Some(1.0) => {}
             "stop" => self.store.command(&mut |chat, _| chat.stop()),
             "prompt" => self.send(value),
-            "remove" => self.store.command(&mut unqueue),
+            "remove" => self.store.command(&mut |chat, _| drop(chat.unqueue(index, false))),
             "edit" => {
-                self.store.command(&mut unqueue);
-                self.composer.add(&unqueued.unwrap_or_default());
+                let mut text = None;
+                self.store.command(&mut |chat, _| text = chat.unqueue(index, true));
+                self.composer.add(&text.unwrap_or_default());
             }
+            "login" => return self.ask_for_login(),
+            "retry" if button.has_attribute("aria-disabled") => return,
             "retry" => {
                 self.transcript.follow();
-                start_run(&self.context.host, &self.store, &mut Chat::retry);
+                self.store.command(&mut Chat::retry);
             }
             _ => return,
         }
         // The button may be gone now. On a touch screen, focus would bring up the keyboard.
-        if loquat_js::js::get(event, "pointerType") != "touch" {
+        if js::get(event, "pointerType") != "touch" {
             self.composer.focus();
+        }
+    }
+
+    fn ask_for_login(&self) {
+        let url = self.context.host.get_attribute("login-url");
+        if dom::emit(&self.context.host, "loquat-login", &JsValue::NULL)
+            && let Some(url) = url
+        {
+            js::set(&js::get(&js_sys::global(), "location"), "href", &url.into());
         }
     }
 }
 
 impl Drop for ChatView {
     fn drop(&mut self) {
-        self.store.subscribe(None);
+        self.store.set_view(None);
+        self.store.set_options(JsValue::UNDEFINED);
+        let _ = js::call(&self.stop_listening, &JsValue::UNDEFINED, &[]);
         dom::write(&self.context.root, "");
     }
-}
-
-fn send(host: &Element, store: &Rc<Store>, mut text: String) {
-    start_run(host, store, &mut |chat, now| chat.send(std::mem::take(&mut text), now));
-}
-
-/// Runs a command that may start a run. A mistake in the attributes fails that run, in words.
-fn start_run(host: &Element, store: &Rc<Store>, command: &mut dyn FnMut(&mut Chat, Millis)) {
-    store.set_endpoint(endpoint(host).map_err(|detail| Failure { kind: FailureKind::Unreachable, detail }));
-    store.command(command);
-}
-
-fn endpoint(host: &Element) -> Result<Endpoint, String> {
-    let url = host.get_attribute("endpoint").filter(|url| !url.trim().is_empty());
-    let url = url.as_deref().and_then(context::resolve).ok_or(strings::NO_ENDPOINT)?.href();
-    let protocol = match host.get_attribute("protocol") {
-        None => Protocol::default(),
-        Some(name) => Protocol::from_name(&name.trim().to_ascii_lowercase()).ok_or_else(|| {
-            let names: Vec<_> = Protocol::ALL.iter().map(|protocol| protocol.name()).collect();
-            [strings::UNKNOWN_PROTOCOL, &names.join(", ")].concat()
-        })?,
-    };
-    Ok(Endpoint { url, protocol })
 }

@@ -6,8 +6,8 @@ use loquat_core::{Activity, Body, Conversation, Media, Role};
 use web_sys::{Element, Text};
 
 use super::fold::Fold;
-use super::json;
 use super::tool::ToolView;
+use super::{card, json};
 use crate::context::{Context, FoldId};
 use crate::markdown::media::MediaView;
 use crate::markdown::{CodeView, MarkdownView};
@@ -33,8 +33,7 @@ pub enum PartView {
     Tool(ToolView),
     Activity(Fold, Option<CodeView>),
     Media(MediaView, Media),
-    /// Holds the place of a part that has no view.
-    Unshown(Element),
+    Card(Element),
 }
 
 impl PartView {
@@ -51,7 +50,8 @@ impl PartView {
             (Body::Text(_), _) => Self::Markdown(MarkdownView::new(place.context, parent)),
             (Body::ToolCall(call), _) => Self::Tool(ToolView::new(place, parent, call)),
             (Body::Activity(_), _) => Self::Activity(Fold::new(place, parent, "activity"), None),
-            (Body::Citation(_) | Body::Questions(_), _) => Self::Unshown(dom::child(parent, "span", "")),
+            (Body::Citation(citation), _) => Self::Card(card::citation(parent, citation)),
+            (Body::Questions(questions), _) => Self::Card(card::questions(parent, questions)),
             (Body::Media(media), _) => {
                 let view = MediaView::part(place.context, media);
                 dom::append(parent, &view.element);
@@ -90,7 +90,7 @@ impl PartView {
                 show_activity(place, fold, view, activity)
             }
             (Self::Media(_, shown), Body::Media(media)) => return !place.rewritten || *shown == **media,
-            (Self::Unshown(_), Body::Citation(_) | Body::Questions(_)) => {}
+            (Self::Card(_), Body::Citation(_) | Body::Questions(_)) => return !place.rewritten,
             _ => return false,
         }
         true
@@ -121,7 +121,7 @@ fn show_activity(place: &Place, fold: &mut Fold, view: &mut Option<CodeView>, ac
 impl Item for PartView {
     fn element(&self) -> &Element {
         match self {
-            Self::Plain(element, ..) | Self::Unshown(element) => element,
+            Self::Plain(element, ..) | Self::Card(element) => element,
             Self::Markdown(view) => view.element(),
             Self::Reasoning(fold, _) | Self::Activity(fold, _) => &fold.element,
             Self::Tool(view) => view.element(),

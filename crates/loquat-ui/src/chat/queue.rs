@@ -1,5 +1,6 @@
 //! The messages that wait for the current turn to end.
 
+use loquat_core::Draft;
 use web_sys::Element;
 
 use crate::icons::{self, Icon};
@@ -15,13 +16,13 @@ impl Queue {
         Self { list: dom::part(parent, "ul", "queue"), shown: Vec::new() }
     }
 
-    pub fn update(&mut self, queue: &[String]) {
-        if self.shown == queue {
+    pub fn update(&mut self, queue: &[Draft]) {
+        if self.shown.iter().eq(queue.iter().map(|draft| &draft.text)) {
             return;
         }
-        self.shown = queue.to_vec();
+        self.shown = queue.iter().map(|draft| draft.text.clone()).collect();
         dom::write(&self.list, "");
-        for (index, text) in queue.iter().enumerate() {
+        for (index, text) in self.shown.iter().enumerate() {
             let item = dom::child(&self.list, "li", "");
             dom::write(&dom::child(&item, "small", ""), strings::QUEUED);
             dom::write(&dom::child(&item, "span", "clipped"), text);

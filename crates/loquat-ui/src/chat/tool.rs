@@ -49,7 +49,8 @@ impl ToolView {
         if std::mem::replace(&mut self.state, state) != state {
             dom::set(&self.fold.element, "data-state", state);
         }
-        self.fold.describe(shape, &call.name, &json::hint(&call.arguments), words);
+        let hint = call.summary.clone().unwrap_or_else(|| json::hint(&call.arguments));
+        self.fold.describe(shape, call.label.as_ref().unwrap_or(&call.name), &hint, words);
 
         let Some(body) = self.fold.update(place, false) else {
             (self.input, self.output) = (None, None);

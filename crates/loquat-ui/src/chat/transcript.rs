@@ -125,6 +125,11 @@ impl Transcript {
     /// Shows what changed in the store.
     pub fn draw(&self) {
         let changes = self.store.take_changes();
+        if changes.replaced {
+            self.context.forget_folds();
+            self.scroller.borrow_mut().follow();
+            return self.remount();
+        }
         self.change(&mut |rows, conversation| {
             if let Some(from) = changes.path_from {
                 let estimate = |index| row::estimate(&self.context, conversation, index);
@@ -155,6 +160,9 @@ impl Transcript {
         }
         {
             let chat = self.store.chat();
+            if chat.conversation.path().is_empty() {
+                self.show_away(false);
+            }
             let conversation = &chat.conversation;
             let mut rows = self.rows.borrow_mut();
             selection::preserve(&self.context.root, &mut || change(&mut rows, conversation));
@@ -242,7 +250,7 @@ impl Transcript {
         let chat = self.store.chat();
         let conversation = &chat.conversation;
         // Rows and store disagree until what a hidden tab or a backlog held back has been drawn.
-        if conversation.has_changes() || conversation.path().is_empty() {
+        if self.store.has_changes() || conversation.path().is_empty() {
             return self.context.ask_for_survey();
         }
         let (mut rows, mut scroller) = (self.rows.borrow_mut(), self.scroller.borrow_mut());

@@ -6,10 +6,11 @@
 use std::rc::Rc;
 
 use loquat_core::{Media, MediaKind, Source};
+use loquat_js::js;
 use loquat_markdown::Image;
 use web_sys::{Element, Url};
 
-use crate::context::{self, Context};
+use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
 use crate::strings;
@@ -58,7 +59,7 @@ impl MediaView {
 
     fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
         let fetchable = |url: &Url| matches!(url.protocol().as_str(), "data:" | "http:" | "https:");
-        let Some(url) = context::resolve(url).filter(fetchable) else { return Self::file(description) };
+        let Some(url) = js::resolve(url).filter(fetchable) else { return Self::file(description) };
         let element = dom::element("span", "media");
         let media = dom::create(tag);
         dom::set(&media, if tag == "img" { "alt" } else { "aria-label" }, description);

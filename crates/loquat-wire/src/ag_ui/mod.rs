@@ -12,7 +12,7 @@ use loquat_core::{Diagnostic, Event, EventKind, MediaKind, Message, Role, RunInp
 use crate::json::{self, Json, Names, Object, read_strictly};
 
 pub(crate) use read_event::text_role;
-pub(crate) use read_message::{media_kind_of, read_media};
+pub(crate) use read_message::read_media;
 pub(crate) use write_event::Writer;
 pub use write_event::type_name;
 pub(crate) use write_message::write_media;

@@ -218,12 +218,7 @@ fn binary(object: &mut Object, id: &mut Option<String>, metadata: &mut Option<Me
             Source::File { handle, provider: None }
         }
     };
-    Some(Media { kind: media_kind_of(&mime_type), source, mime_type: Some(mime_type) })
-}
-
-pub(crate) fn media_kind_of(mime_type: &str) -> MediaKind {
-    let kind = mime_type.get(..5).and_then(|family| media_kind(&family.to_ascii_lowercase()));
-    kind.unwrap_or(MediaKind::Document)
+    Some(Media { kind: MediaKind::of(&mime_type), source, mime_type: Some(mime_type) })
 }
 
 fn media_kind(name: &str) -> Option<MediaKind> {

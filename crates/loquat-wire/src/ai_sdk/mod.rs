@@ -10,10 +10,9 @@ mod reader;
 mod rules;
 mod writer;
 
-use loquat_core::{Body, Media, Metadata, Opaque, Part, Source};
+use loquat_core::{Body, Media, MediaKind, Metadata, Opaque, Part, Source};
 use serde_json::Value;
 
-use crate::ag_ui::media_kind_of;
 use crate::json;
 
 pub(crate) use history::request_body;
@@ -107,6 +106,6 @@ fn file(url: String, mime_type: String) -> Body {
         Some(data) => Source::Data(data.into()),
         None => Source::Url(url),
     };
-    let kind = media_kind_of(&mime_type);
+    let kind = MediaKind::of(&mime_type);
     Body::Media(Box::new(Media { kind, source, mime_type: Some(mime_type) }))
 }

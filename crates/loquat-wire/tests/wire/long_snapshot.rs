@@ -1,5 +1,6 @@
 //! A long snapshot that is read while it arrives equals one that is read whole.
 
+use super::merging::merged;
 use super::*;
 
 fn snapshot(count: usize) -> String {
@@ -20,8 +21,8 @@ fn any_split_gives_the_same_events() {
     let stream = snapshot(3_000) + &snapshot(2);
     let whole = decode(&stream);
     assert_eq!(whole.events.len(), 2);
-    for seed in 0..6 {
-        assert!(decode_split(stream.as_bytes(), seed, 10_000 << seed) == whole);
+    for read in [1_000, 7_777, 30_001, 65_536, 200_000] {
+        assert!(merged(stream.as_bytes().chunks(read)) == whole);
     }
 }
 
@@ -29,7 +30,7 @@ fn any_split_gives_the_same_events() {
 fn a_snapshot_that_is_cut_off_changes_nothing_and_spoils_no_later_one() {
     let long = snapshot(3_000);
     let stream = [&long.as_bytes()[..long.len() - 20], b"\n\n", snapshot(2).as_bytes()].concat();
-    let decoded = decode_pieces(stream.chunks(30_000));
+    let decoded = merged(stream.chunks(30_000));
     assert_eq!((fold(&decoded).path().len(), decoded.events.len()), (2, 1));
     assert_eq!(rules(&decoded), rules(&decode(&stream)));
 }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn merged<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Collected {
+pub fn merged<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Collected {
     let (mut decoder, mut sink) = (Decoder::new(Protocol::AgUi).merge_deltas(), Collected::default());
     pieces.into_iter().for_each(|piece| decoder.push(piece, &mut sink));
     decoder.finish(&mut sink);

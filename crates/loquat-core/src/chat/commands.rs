@@ -1,0 +1,203 @@
+//! What a person or a host does to a chat.
+
+use serde_json::Value;
+
+use super::{CANCELLED_CALL, Chat, Connection, Effect, Millis, Turn};
+use crate::{Attachment, Cancel, Conversation, Draft, Message, Progress, Resume, Role, RunInput, RunStatus};
+
+impl Chat {
+    /// Sends a message with the pending files, or queues it if it cannot go yet. A blank one is ignored.
+    pub fn send(&mut self, mut draft: Draft, now: Millis) {
+        draft.attachments.append(&mut self.pending);
+        if draft.is_blank() {
+            return;
+        }
+        // After a run that went well, the server may still be storing it.
+        let lingers = self.connection.is_some() && self.conversation.run().status == RunStatus::Finished;
+        if self.is_running() || lingers || self.unavailable || self.hold.is_some() {
+            self.queue.push(draft);
+            self.hold.iter_mut().for_each(|hold| hold.then_retry = true);
+            return self.tick(now);
+        }
+        self.begin_turn(draft, now);
+    }
+
+    /// Sends `text` in place of the [unsent](Self::unsent) message, with that one's files and extras.
+    pub fn resend(&mut self, text: String, now: Millis) {
+        let held = self.unavailable || self.hold.is_some();
+        match self.unsent() {
+            Some(unsent) if unsent.text == text && self.pending.is_empty() => self.retry(now),
+            Some(_) if !held => {
+                let Some(Turn { message, mut draft, resume, .. }) = self.turn.take() else { return };
+                self.conversation.rewind(self.conversation.position(message).unwrap_or(usize::MAX));
+                draft.attachments.append(&mut self.pending);
+                self.ask(Draft { text, ..draft }, resume, now);
+            }
+            _ => self.send(Draft { text, ..Draft::default() }, now),
+        }
+    }
+
+    /// Takes a message out of the queue. To `edit` it, its files become pending again.
+    pub fn unqueue(&mut self, index: usize, edit: bool) -> Option<String> {
+        let Draft { text, mut attachments, .. } =
+            (index < self.queue.len()).then(|| self.queue.remove(index))?;
+        if edit {
+            self.pending.append(&mut attachments);
+        }
+        self.release(attachments);
+        Some(text)
+    }
+
+    /// Adds an uploaded file to the next message.
+    pub fn attach(&mut self, attachment: Attachment) {
+        self.pending.push(attachment);
+    }
+
+    /// Drops the pending file with this asset id, or all of them.
+    pub fn clear_pending(&mut self, asset_id: Option<&str>) {
+        let dropped =
+            self.pending.extract_if(.., |file| asset_id.is_none_or(|id| id == file.asset_id)).collect();
+        self.release(dropped);
+    }
+
+    /// Stops the run as the transport allows. The partial answer stays, marked as stopped.
+    pub fn stop(&mut self) {
+        if !self.can_stop() {
+            return;
+        }
+        match &mut self.connection {
+            Some(connection) if self.rules.cancel == Cancel::Server => {
+                if std::mem::replace(&mut connection.progress, Progress::Stopping) != Progress::Stopping {
+                    self.effects.push(Effect::Cancel);
+                }
+            }
+            _ => self.end_as_stopped(),
+        }
+    }
+
+    /// Tears down: hangs up with no mark and no error, and drops all files that were not sent.
+    pub fn abort(&mut self) {
+        if self.is_running() {
+            self.end_as_stopped();
+            self.conversation.mark_last(None);
+        }
+        self.hang_up();
+        self.hold.iter_mut().for_each(|hold| hold.then_retry = false);
+        let drafts = self.queue.iter_mut().chain(self.turn.iter_mut().map(|turn| &mut turn.draft));
+        self.pending.extend(drafts.flat_map(|draft| std::mem::take(&mut draft.attachments)));
+        self.queue.retain(|draft| !draft.is_blank());
+        self.clear_pending(None);
+    }
+
+    /// Replaces the conversation, quietly ending any run. Pending files stay, as do queued messages
+    /// unless `thread_id` names another thread. Keys of the old conversation mean nothing in the new.
+    pub fn hydrate(&mut self, messages: Vec<Message>, state: Option<Value>, thread_id: Option<String>) {
+        self.hang_up();
+        self.forget_turn();
+        self.failure = None;
+        if let Some(thread_id) = thread_id.filter(|id| *id != self.thread_id) {
+            self.thread_id = thread_id;
+            while self.unqueue(0, false).is_some() {}
+        }
+        // With no turn left to retry, nothing else could lift it.
+        self.unavailable = false;
+        self.conversation = Conversation::with_history(messages, state);
+        self.conversation.changes.replaced = true;
+    }
+
+    /// Runs the latest turn again, as soon as the server allows. What it had produced stays in the
+    /// tree as another version.
+    pub fn retry(&mut self, now: Millis) {
+        if let Some(hold) = &mut self.hold {
+            hold.then_retry = true;
+            return self.tick(now);
+        }
+        let conversation = &self.conversation;
+        // History has no turn, and a snapshot may have replaced the message with the agent's own copy.
+        let asked = self.turn.as_ref().and_then(|turn| conversation.position(turn.message));
+        let last_asked = || {
+            conversation.path().iter().rposition(|&key| conversation.entry(key).message.role == Role::User)
+        };
+        let Some(position) = asked.or_else(last_asked).filter(|_| !self.is_running()) else { return };
+        self.conversation.rewind(position + 1);
+        self.conversation.mark_last(None);
+        if let Some(turn) = &self.turn {
+            self.conversation.state = turn.state.clone();
+            self.conversation.changes.state = true;
+        }
+        self.start(now);
+    }
+
+    pub(super) fn end_as_stopped(&mut self) {
+        self.hang_up();
+        self.conversation.close_run(RunStatus::Cancelled);
+        self.close_open_questions();
+    }
+
+    pub(super) fn begin_turn(&mut self, draft: Draft, now: Millis) {
+        // Answers that never reached the agent are still owed.
+        let owed =
+            self.turn.as_mut().filter(|turn| !turn.accepted).map(|turn| std::mem::take(&mut turn.resume));
+        let mut resume = self.close_open_questions();
+        resume.extend(owed.unwrap_or_default());
+        self.forget_turn();
+        self.ask(draft, resume, now);
+    }
+
+    fn forget_turn(&mut self) {
+        if let Some(turn) = self.turn.take() {
+            self.release(turn.draft.attachments);
+        }
+    }
+
+    fn ask(&mut self, draft: Draft, resume: Vec<Resume>, now: Millis) {
+        let message = self.conversation.push(draft.message((self.new_id)()));
+        let state = self.conversation.state().clone();
+        self.turn = Some(Turn { message, draft, state, resume, accepted: false });
+        self.start(now);
+    }
+
+    fn start(&mut self, now: Millis) {
+        self.hang_up();
+        self.failure = None;
+        self.diagnostics.clear();
+        self.connection = Some(Connection { last_heard: now, progress: Progress::Working, ended: None });
+        self.conversation.open_run();
+        self.effects.push(Effect::Start(Box::new(RunInput {
+            thread_id: self.thread_id.clone(),
+            run_id: (self.new_id)(),
+            messages: self.conversation.messages().cloned().collect(),
+            state: Some(self.conversation.state().clone()),
+            forwarded_props: self.turn.as_ref().and_then(|turn| turn.draft.extras.clone()),
+            resume: self.turn.as_ref().map(|turn| turn.resume.clone()).unwrap_or_default(),
+            ..RunInput::default()
+        })));
+    }
+
+    /// Agents refuse a history with an unanswered call or interrupt, so a new message closes them.
+    fn close_open_questions(&mut self) -> Vec<Resume> {
+        let conversation = &self.conversation;
+        let interrupts = match &conversation.run().status {
+            RunStatus::Interrupted(interrupts) => interrupts.as_slice(),
+            _ => &[],
+        };
+        let dismiss = |id: &String| Resume { interrupt_id: id.clone(), cancelled: true, ..Resume::default() };
+        let resume = interrupts.iter().map(|interrupt| dismiss(&interrupt.id)).collect();
+        let turn = conversation.messages().rev().take_while(|message| message.role != Role::User);
+        let mut unanswered: Vec<String> = turn
+            .flat_map(|message| message.tool_calls().rev())
+            .filter(|call| conversation.result_of(&call.id).is_none())
+            .filter(|call| {
+                interrupts.iter().all(|interrupt| interrupt.tool_call_id.as_ref() != Some(&call.id))
+            })
+            .map(|call| call.id.clone())
+            .collect();
+        while let Some(call_id) = unanswered.pop() {
+            let mut result = Message::with_text((self.new_id)(), Role::Tool, CANCELLED_CALL);
+            let details = result.details.edit();
+            (details.tool_call_id, details.error) = (Some(call_id), Some(CANCELLED_CALL.into()));
+            self.conversation.add_result(result);
+        }
+        resume
+    }
+}

@@ -1,0 +1,120 @@
+//! What the transport and the clock tell a chat.
+
+use super::{Chat, Hold, Millis};
+use crate::{Diagnostic, Event, Failure, FailureKind, Progress, RunStatus};
+
+/// How long a stream may stay open after its run has ended before a waiting message goes anyway.
+const LINGER: Millis = 1_000;
+const MAX_DIAGNOSTICS: usize = 200;
+
+impl Chat {
+    /// Bytes arrived, whatever they hold.
+    pub fn heard(&mut self, now: Millis) {
+        if let Some(connection) = &mut self.connection {
+            connection.last_heard = now;
+            if connection.progress == Progress::Stalled {
+                connection.progress = Progress::Working;
+            }
+        }
+    }
+
+    /// An event arrived.
+    pub fn receive(&mut self, event: Event) {
+        self.unavailable = false;
+        if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.accepted) {
+            turn.accepted = true;
+            let sent = std::mem::take(&mut turn.draft.attachments);
+            self.release(sent);
+        }
+        if let Err(diagnostic) = self.conversation.apply(event) {
+            self.report(diagnostic);
+        }
+        self.failure = match &self.conversation.run().status {
+            RunStatus::Failed { message, .. } => Some(Failure::new(FailureKind::Agent, message)),
+            _ => None,
+        };
+    }
+
+    /// The stream had a fault that did not end it.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if self.diagnostics.len() < MAX_DIAGNOSTICS {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// The request is over. If its run is not, the turn has failed for this reason.
+    pub fn disconnected(&mut self, reason: Failure, now: Millis) {
+        let is_open = self.conversation.run().status == RunStatus::Open;
+        match &mut self.connection {
+            Some(connection) if is_open && connection.progress == Progress::Stopping => {
+                connection.ended = Some(reason)
+            }
+            Some(_) => self.end(reason, now),
+            None => {}
+        }
+    }
+
+    /// The server answered [`crate::Effect::Cancel`].
+    pub fn cancelled(&mut self, confirmed: bool, now: Millis) {
+        let Some(connection) =
+            self.connection.as_mut().filter(|connection| connection.progress == Progress::Stopping)
+        else {
+            return;
+        };
+        connection.progress = Progress::NotStopped;
+        let ended = connection.ended.take();
+        if confirmed && self.is_running() {
+            self.end_as_stopped();
+        } else if let Some(reason) = ended {
+            self.end(reason, now);
+        }
+    }
+
+    /// When [`Self::tick`] next has something to do.
+    pub fn deadline(&self) -> Option<Millis> {
+        let Some(connection) = &self.connection else { return self.held_until() };
+        let wait = if self.is_running() { self.rules.silence } else { LINGER };
+        (connection.progress != Progress::Stalled).then(|| connection.last_heard.saturating_add(wait))
+    }
+
+    /// Time has passed.
+    pub fn tick(&mut self, now: Millis) {
+        if self.deadline().is_none_or(|deadline| now < deadline) {
+            return;
+        }
+        let may_stall = self.is_running() && !self.rules.heartbeats;
+        match &mut self.connection {
+            Some(connection) if may_stall && connection.ended.is_none() => {
+                connection.progress = Progress::Stalled
+            }
+            Some(connection) => {
+                let reason = connection.ended.take().unwrap_or_else(|| Failure::new(FailureKind::Silent, ""));
+                self.end(reason, now);
+            }
+            None => {
+                if self.hold.take().is_some_and(|hold| hold.then_retry) {
+                    self.retry(now);
+                }
+            }
+        }
+    }
+
+    fn end(&mut self, reason: Failure, now: Millis) {
+        self.hang_up();
+        match self.conversation.run().status {
+            RunStatus::Open => {
+                self.conversation.close_run(RunStatus::Failed { message: reason.detail.clone(), code: None });
+                self.unavailable |= reason.kind == FailureKind::Unavailable;
+                self.hold = reason
+                    .retry_after
+                    .map(|wait| Hold { until: now.saturating_add(wait), then_retry: false });
+                self.failure = Some(reason);
+            }
+            RunStatus::Finished if !self.queue.is_empty() => {
+                let draft = self.queue.remove(0);
+                self.begin_turn(draft, now);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The turn state: what a person may do now, and what the transport must do next.
+//!
+//! Invariant: time and ids come from outside, and the network is asked for through [`Effect`]s.
+
+mod commands;
+mod connection;
+
+use serde_json::Value;
+
+use crate::{
+    Attachment, Cancel, Conversation, Diagnostic, Draft, Failure, Key, Phase, Progress, Resume, Rules,
+    RunInput, RunStatus,
+};
+
+/// Milliseconds on any clock that does not run backwards.
+pub type Millis = u64;
+
+/// The result, and the error, of a tool call that was stopped or left behind by a new message.
+pub const CANCELLED_CALL: &str = "The call was cancelled before it had a result.";
+
+/// What the transport must do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// Start a run.
+    Start(Box<RunInput>),
+    /// Ask the server to stop the run, and report its answer to [`Chat::cancelled`].
+    Cancel,
+    /// Drop the current request, and report nothing more from it.
+    HangUp,
+    /// Free the preview address of an attachment.
+    Release(String),
+}
+
+/// A conversation and the turn that is under way in it.
+pub struct Chat {
+    /// The messages and the shared state.
+    pub conversation: Conversation,
+    /// The id sent with each run.
+    pub thread_id: String,
+    /// The rules of the transport in use.
+    pub rules: Rules,
+    new_id: Box<dyn FnMut() -> String>,
+    connection: Option<Connection>,
+    failure: Option<Failure>,
+    turn: Option<Turn>,
+    hold: Option<Hold>,
+    unavailable: bool,
+    queue: Vec<Draft>,
+    pending: Vec<Attachment>,
+    effects: Vec<Effect>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+struct Connection {
+    last_heard: Millis,
+    progress: Progress,
+    /// The stream ended while the server was being asked to stop; its answer decides what that means.
+    ended: Option<Failure>,
+}
+
+/// What the latest turn started from.
+struct Turn {
+    message: Key,
+    draft: Draft,
+    state: Value,
+    resume: Vec<Resume>,
+    /// The agent has answered it with at least one event.
+    accepted: bool,
+}
+
+/// The server asked to be left alone.
+struct Hold {
+    until: Millis,
+    then_retry: bool,
+}
+
+impl Chat {
+    /// An empty chat. `new_id` makes the ids of the thread, its runs and its messages.
+    pub fn new(mut new_id: Box<dyn FnMut() -> String>) -> Self {
+        Self {
+            conversation: Conversation::default(),
+            thread_id: new_id(),
+            rules: Rules::default(),
+            new_id,
+            connection: None,
+            failure: None,
+            turn: None,
+            hold: None,
+            unavailable: false,
+            queue: Vec::new(),
+            pending: Vec::new(),
+            effects: Vec::new(),
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// Where the current turn stands.
+    pub fn phase(&self) -> Phase<'_> {
+        match (&self.failure, &self.conversation.run().status, &self.connection) {
+            (Some(failure), ..) => Phase::Failed(failure),
+            (_, RunStatus::Open, Some(connection)) => Phase::Running(connection.progress),
+            (_, RunStatus::Interrupted(interrupts), _) => Phase::Interrupted(interrupts),
+            _ => Phase::Idle,
+        }
+    }
+
+    /// Whether the agent is working.
+    pub fn is_running(&self) -> bool {
+        matches!(self.phase(), Phase::Running(_))
+    }
+
+    /// Whether there is a Stop to offer.
+    pub fn can_stop(&self) -> bool {
+        self.is_running() && self.rules.cancel != Cancel::None
+    }
+
+    /// Whether the turn failed, and the agent did not rule out another try.
+    pub fn can_retry(&self) -> bool {
+        self.failure.is_some() && self.conversation.run().can_retry != Some(false)
+    }
+
+    /// Until when the server asked to be left alone. Nothing is sent before then.
+    pub fn held_until(&self) -> Option<Millis> {
+        self.hold.as_ref().map(|hold| hold.until)
+    }
+
+    /// Whether the agent said that it is out of service. New messages wait until a retry gets through.
+    pub fn is_unavailable(&self) -> bool {
+        self.unavailable
+    }
+
+    /// The message of a turn that failed before the agent accepted it.
+    pub fn unsent(&self) -> Option<&Draft> {
+        self.turn.as_ref().filter(|turn| self.failure.is_some() && !turn.accepted).map(|turn| &turn.draft)
+    }
+
+    /// Messages that wait for the current turn to finish. After a stop or a failure they stay.
+    pub fn queue(&self) -> &[Draft] {
+        &self.queue
+    }
+
+    /// Files that will go with the next message.
+    pub fn pending(&self) -> &[Attachment] {
+        &self.pending
+    }
+
+    /// The first faults in the current turn's stream.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// What the transport must do, in order. Look after every call that changes the chat.
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    fn hang_up(&mut self) {
+        if self.connection.take().is_some() {
+            self.effects.push(Effect::HangUp);
+        }
+    }
+
+    fn release(&mut self, attachments: Vec<Attachment>) {
+        self.effects.extend(attachments.into_iter().filter_map(|file| file.preview_url).map(Effect::Release));
+    }
+}

@@ -1,0 +1,163 @@
+//! The store as JavaScript calls it. `packages/loquat/src/core.js` has its types.
+
+use std::rc::Rc;
+
+use js_sys::{Array, Error, JSON, Promise};
+use loquat_core::{Attachment, Chat, Draft, Millis};
+use loquat_wire::{ag_ui, json};
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use web_sys::Url;
+
+use crate::listeners::Topic;
+use crate::settings::transport_of;
+use crate::{Store, js, tasks};
+
+/// A conversation and its turn state.
+#[wasm_bindgen]
+pub struct ChatStore(Rc<Store>);
+
+impl From<Rc<Store>> for ChatStore {
+    fn from(store: Rc<Store>) -> Self {
+        Self(store)
+    }
+}
+
+#[wasm_bindgen]
+impl ChatStore {
+    /// A store whose runs `options` describes.
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: JsValue) -> Self {
+        let store = Store::new();
+        store.set_options(options);
+        Self(store)
+    }
+
+    /// The current state. It is the same object until something changes.
+    pub fn snapshot(&self) -> JsValue {
+        let mut snapshots = self.0.snapshots.borrow_mut();
+        match self.0.chat.try_borrow() {
+            Ok(chat) => snapshots.take(&chat),
+            Err(_) => snapshots.latest.clone(),
+        }
+    }
+
+    /// Calls `listener` after changes. Returns the function that ends this.
+    pub fn subscribe(&self, listener: JsValue) -> JsValue {
+        self.0.listeners.add(Topic::Change, listener)
+    }
+
+    /// Calls `listener` with each wire event, from the next run on. Returns the function that ends this.
+    #[wasm_bindgen(js_name = onEvent)]
+    pub fn on_event(&self, listener: JsValue) -> JsValue {
+        self.0.listeners.add(Topic::Event, listener)
+    }
+
+    /// Calls `listener` with each signal for the host. Returns the function that ends this.
+    #[wasm_bindgen(js_name = onCustom)]
+    pub fn on_custom(&self, listener: JsValue) -> JsValue {
+        self.0.on_custom(listener)
+    }
+
+    /// Sends a message, or queues it.
+    ///
+    /// # Errors
+    /// `text` is not a string, or `extras` cannot be JSON.
+    pub fn send(&self, text: JsValue, extras: JsValue) -> Result<(), JsValue> {
+        let text = text.as_string().ok_or_else(|| Error::new("send() takes the text of a message."))?;
+        let mut draft = Draft { text, attachments: Vec::new(), extras: to_value(&extras)? };
+        self.command(move |chat, now| chat.send(std::mem::take(&mut draft), now));
+        Ok(())
+    }
+
+    /// Stops the run, if the transport can.
+    pub fn stop(&self) {
+        self.command(|chat, _| chat.stop());
+    }
+
+    /// Runs the latest turn again.
+    pub fn retry(&self) {
+        self.command(Chat::retry);
+    }
+
+    /// Drops a queued message.
+    pub fn unqueue(&self, index: usize) {
+        self.command(move |chat, _| drop(chat.unqueue(index, false)));
+    }
+
+    /// Hangs up quietly, and releases the files that were not sent.
+    pub fn abort(&self) {
+        let store = self.0.clone();
+        tasks::run(move || store.abort());
+    }
+
+    /// Replaces the conversation with AG-UI messages, or with `{messages, threadId?, title?, state?}`.
+    ///
+    /// # Errors
+    /// They are not AG-UI messages. Nothing has changed.
+    pub fn hydrate(&self, history: JsValue) -> Result<(), JsValue> {
+        let messages =
+            if Array::is_array(&history) { history.clone() } else { js::get(&history, "messages") };
+        let messages =
+            ag_ui::messages_from_json(&JSON::stringify(&messages)?.as_string().unwrap_or_default());
+        let messages = messages
+            .map_err(|fault| Error::new(&["hydrate() takes AG-UI messages: ", &fault.message].concat()))?;
+        let text = |name| js::get(&history, name).as_string();
+        let mut history =
+            Some((messages, to_value(&js::get(&history, "state"))?, text("threadId"), text("title")));
+        self.command(move |chat, _| {
+            if let Some((messages, state, thread_id, title)) = history.take() {
+                chat.hydrate(messages, state, thread_id);
+                chat.conversation.set_title(title);
+            }
+        });
+        Ok(())
+    }
+
+    /// Uploads a file through the transport, and makes it pending once that has worked.
+    pub fn attach(&self, file: JsValue) -> Promise {
+        let (store, clearings) = (self.0.clone(), self.0.clearings.get());
+        future_to_promise(async move {
+            let options = store.options.borrow().clone();
+            let able =
+                |transport: &JsValue| js::get(&js::get(transport, "capabilities"), "attachments").is_truthy();
+            let transport = transport_of(&options).filter(able);
+            let transport =
+                transport.ok_or_else(|| Error::new("The transport does not declare attachments."))?;
+            let uploaded = js::settled(js::call_method(&transport, "uploadAttachment", &[&file])).await?;
+            let asset_id = js::get(&uploaded, "assetId").as_string();
+            let asset_id =
+                asset_id.ok_or_else(|| Error::new("uploadAttachment() must give { assetId: string }."))?;
+            if store.clearings.get() == clearings {
+                let text = |name| js::get(&file, name).as_string().unwrap_or_default();
+                let (name, mime_type) = (text("name"), text("type"));
+                let preview = mime_type
+                    .starts_with("image/")
+                    .then(|| Url::create_object_url_with_blob(file.unchecked_ref()));
+                let file =
+                    Attachment { asset_id, name, mime_type, preview_url: preview.and_then(Result::ok) };
+                Self(store).command(move |chat, _| chat.attach(file.clone()));
+            }
+            Ok(JsValue::UNDEFINED)
+        })
+    }
+
+    /// Drops the pending file with this asset id or, with none, all files and uploads under way.
+    #[wasm_bindgen(js_name = clearPending)]
+    pub fn clear_pending(&self, asset_id: JsValue) {
+        let asset_id = asset_id.as_string();
+        self.0.clearings.set(self.0.clearings.get() + u32::from(asset_id.is_none()));
+        self.command(move |chat, _| chat.clear_pending(asset_id.as_deref()));
+    }
+
+    fn command(&self, mut command: impl FnMut(&mut Chat, Millis) + 'static) {
+        let store = self.0.clone();
+        tasks::run(move || store.command(&mut command));
+    }
+}
+
+fn to_value(value: &JsValue) -> Result<Option<Value>, JsValue> {
+    let Some(text) = JSON::stringify(value)?.as_string() else { return Ok(None) };
+    json::parse(&text).map(Some).map_err(|_| Error::new("The value is nested too deeply.").into())
+}

@@ -1,0 +1,153 @@
+//! One run's connection: decodes what arrives into the chat, and says what its end means.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use loquat_core::{Chat, Diagnostic, Event, EventKind, Failure, FailureKind, RunInput};
+use loquat_wire::{Decoder, Protocol, Sink, json};
+use web_sys::AbortController;
+
+use crate::listeners::Topic;
+use crate::settings::Settings;
+use crate::store::{Store, Urgency};
+use crate::worker::Reading;
+use crate::{js, tasks};
+
+/// Only the store holds one, so dropping it there hangs up and silences all that refers to it.
+pub(crate) struct Link {
+    store: Weak<Store>,
+    pub settings: Settings,
+    decoder: RefCell<Option<Decoder>>,
+    /// Whether any event has come.
+    pub understood: Cell<bool>,
+    /// Why the rest of the answer is not worth reading.
+    spoiled: RefCell<Option<String>>,
+    pub reading: OnceCell<Reading>,
+    pub abort: OnceCell<AbortController>,
+}
+
+impl Link {
+    pub fn new(store: &Rc<Store>, settings: Settings) -> Rc<Self> {
+        Rc::new(Self {
+            store: Rc::downgrade(store),
+            settings,
+            decoder: RefCell::default(),
+            understood: Cell::new(false),
+            spoiled: RefCell::default(),
+            reading: OnceCell::new(),
+            abort: OnceCell::new(),
+        })
+    }
+
+    /// Runs `task` as a task, if the link is still up by then.
+    pub fn later(this: &Weak<Self>, task: impl FnOnce(&Self) + 'static) {
+        let this = this.clone();
+        tasks::run(move || {
+            if let Some(this) = this.upgrade() {
+                task(&this);
+            }
+        });
+    }
+
+    /// Sets the format of the answer to `input`, and with it the rules of the turn.
+    pub fn expect(&self, protocol: Protocol, input: &RunInput) {
+        let Some(store) = self.store.upgrade() else { return };
+        let decoder = Decoder::new(protocol).answering(input).skip_raw();
+        let is_observed = store.listeners.has(Topic::Event);
+        self.decoder.replace(Some(if is_observed { decoder } else { decoder.merge_deltas() }));
+        store.chat.borrow_mut().rules = self.settings.rules(protocol);
+    }
+
+    /// Something arrived, which `feed` gives to the decoder.
+    pub fn receive(&self, urgency: Urgency, feed: &mut dyn FnMut(&mut Decoder, &mut dyn Sink)) {
+        self.update(urgency, &mut |chat, now| {
+            chat.heard(now);
+            self.decode(chat, feed);
+            if let Some(reason) = self.spoiled.take() {
+                chat.disconnected(Failure::new(FailureKind::Unreadable, reason), now);
+            }
+        });
+    }
+
+    /// The request is over, after what `feed` gives. `verdict` says why, if the run is not.
+    pub fn end(&self, feed: &mut dyn FnMut(&mut Decoder, &mut dyn Sink), verdict: &dyn Fn() -> Failure) {
+        self.update(Urgency::Now, &mut |chat, now| {
+            self.decode(chat, &mut |decoder, sink| {
+                feed(decoder, sink);
+                decoder.finish(sink);
+            });
+            let spoiled = self.spoiled.take().map(|reason| Failure::new(FailureKind::Unreadable, reason));
+            chat.disconnected(spoiled.unwrap_or_else(verdict), now);
+        });
+    }
+
+    pub fn fail(&self, failure: &Failure) {
+        self.end(&mut |_, _| {}, &|| failure.clone());
+    }
+
+    pub fn update(&self, urgency: Urgency, command: &mut dyn FnMut(&mut Chat, u64)) {
+        if let Some(store) = self.store.upgrade() {
+            store.update(urgency, command);
+        }
+    }
+
+    fn decode(&self, chat: &mut Chat, feed: &mut dyn FnMut(&mut Decoder, &mut dyn Sink)) {
+        let (Some(store), Some(decoder)) = (self.store.upgrade(), &mut *self.decoder.borrow_mut()) else {
+            return;
+        };
+        feed(decoder, &mut Delivery { link: self, store: &store, chat });
+        if let Some(other) = decoder.other_protocol() {
+            let name = other.name();
+            self.spoiled
+                .replace(Some(["It is in the ", name, " format. Set protocol=\"", name, "\"."].concat()));
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        // The host's abort handlers are its own code, which runs as a task of its own.
+        if let Some(controller) = self.abort.take() {
+            tasks::run(move || controller.abort());
+        }
+    }
+}
+
+struct Delivery<'a> {
+    link: &'a Link,
+    store: &'a Store,
+    chat: &'a mut Chat,
+}
+
+impl Sink for Delivery<'_> {
+    fn event(&mut self, event: Event) {
+        // A run with a hole in it must not go on to look finished.
+        if self.link.spoiled.borrow().is_some() {
+            return;
+        }
+        self.link.understood.set(true);
+        if let EventKind::Custom { name, value } = &event.kind {
+            self.store.listeners.tell(Topic::Custom, &|| {
+                js::object(&[("name", &name.into()), ("value", &js::parse(&json::to_string(value)))])
+            });
+        }
+        self.chat.receive(event);
+    }
+
+    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.rule == "event-too-large" {
+            self.link.spoiled.replace(Some(diagnostic.message.clone()));
+        }
+        self.chat.report(diagnostic);
+    }
+
+    fn frame(&mut self, protocol: Protocol, name: &str, data: &str) {
+        self.store.listeners.tell(Topic::Event, &|| {
+            js::object(&[
+                ("protocol", &protocol.name().into()),
+                ("name", &name.into()),
+                ("data", &data.into()),
+            ])
+        });
+    }
+}

@@ -1,0 +1,98 @@
+// The store alone, with no DOM. It runs in pages, workers and Node.
+import { ChatStore, initSync } from './runtime/loquat_ui.js';
+
+/** @typedef {'ag-ui' | 'ai-sdk' | 'agentkit' | 'agentic-sse'} Protocol */
+/** @typedef {{ threadId: string, runId: string }} Run */
+/** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
+/** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
+/** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
+
+/**
+ * A host's own way to an agent.
+ * @typedef {object} Transport
+ * @property {(turn: Turn, onFrame: (frame?: object) => void, signal: AbortSignal, run: Run & { messages: Message[] }) => Promise<void>} streamTurn
+ * @property {Protocol} [protocol] The format of its frames, else known by the first one.
+ * @property {{ cancel?: 'server' | 'disconnect' | 'none', attachments?: boolean, threads?: boolean, history?: boolean }} [capabilities]
+ * @property {() => Promise<void>} [cancelTurn] Resolves once the server has stopped the run.
+ * @property {(file: File) => Promise<{ assetId: string }>} [uploadAttachment]
+ */
+
+/**
+ * Read anew for each run.
+ * @typedef {object} Options
+ * @property {string} [endpoint]
+ * @property {Protocol} [protocol]
+ * @property {HeadersInit | ((run: Run) => HeadersInit | Promise<HeadersInit>)} [headers]
+ * @property {RequestCredentials} [credentials]
+ * @property {(body: any, run: Run) => unknown} [body] Reshapes the request body. It may be async.
+ * @property {'disconnect' | 'none'} [cancel] What Stop does at an endpoint.
+ * @property {number | string} [silenceTimeout] In milliseconds; 0 for none.
+ * @property {Transport} [transport] Takes the place of the endpoint.
+ */
+
+/**
+ * @typedef {object} Failure
+ * @property {'setup' | 'unreachable' | 'login' | 'busy' | 'rate-limited' | 'unavailable' | 'refused' | 'unreadable' | 'agent' | 'silent' | 'cut-off'} kind
+ * @property {string} message
+ * @property {number} [status]
+ * @property {string} [code]
+ * @property {boolean} canRetry
+ * @property {number} [retryAfter] The seconds that the server asked for, until they have passed.
+ * @property {string} [unsent] The text of the message, if the agent never accepted it.
+ */
+
+/**
+ * @typedef {object} Snapshot
+ * @property {string} threadId
+ * @property {string} [title]
+ * @property {'idle' | 'running' | 'stalled' | 'stopping' | 'stopped' | 'interrupted' | 'failed'} phase
+ * @property {boolean} running
+ * @property {boolean} canStop
+ * @property {boolean} unavailable
+ * @property {Failure} [failure]
+ * @property {Message[]} messages
+ * @property {unknown} state
+ * @property {string} [status]
+ * @property {string[]} followups
+ * @property {{ title?: string, url?: string }[]} citations
+ * @property {{ input?: number, output?: number }} [usage]
+ * @property {{ id: string, reason: string, message?: string, toolCallId?: string }[]} interrupts
+ * @property {string[]} queue
+ * @property {{ assetId: string, name: string, mimeType: string, previewUrl?: string }[]} pending
+ * @property {{ rule: string, message: string }[]} diagnostics
+ */
+
+/**
+ * @typedef {object} Store
+ * @property {() => Snapshot} snapshot
+ * @property {(listener: (changes: { from?: number, messages: number[], state: boolean }) => void) => () => void} subscribe
+ * @property {(listener: (event: { protocol: Protocol, name: string, data: string }) => void) => () => void} onEvent
+ * @property {(listener: (signal: { name: string, value: any }) => void) => () => void} onCustom
+ * @property {(text: string, extras?: Record<string, unknown>) => void} send
+ * @property {() => void} stop
+ * @property {() => void} retry
+ * @property {(index: number) => void} unqueue
+ * @property {() => void} abort
+ * @property {(history: History) => void} hydrate
+ * @property {(file: File) => Promise<void>} attach
+ * @property {(assetId?: string) => void} clearPending
+ */
+
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiling;
+
+async function compile() {
+  const url = new URL('./runtime/loquat_ui_bg.wasm', import.meta.url);
+  if (url.protocol !== 'file:') return WebAssembly.compileStreaming(fetch(url));
+  return WebAssembly.compile(Reflect.get(globalThis, 'process').getBuiltinModule('fs').readFileSync(url));
+}
+
+/**
+ * A conversation with no view.
+ * @param {Options} options
+ * @returns {Promise<Store>}
+ */
+export async function createStore(options) {
+  initSync({ module: await (compiling ??= compile()) });
+  return new ChatStore(options);
+}
