@@ -1,11 +1,8 @@
 //! Link definitions and footnotes: the only things that reach from one block into another.
 
-use std::collections::HashMap;
-
-use unicase::UniCase;
-
-use crate::inline::parser;
-use crate::text::{byte, code_span_length, count, find, from, part};
+use crate::inline::link;
+use crate::text::{byte, code_span_length, count, find, from, hash, part, trim};
+use crate::unicode::push_folded;
 
 /// The three separate sets of labels.
 #[derive(Clone, Copy)]
@@ -16,21 +13,22 @@ pub enum Space {
     Note,
 }
 
-#[derive(Default)]
 pub struct Entry {
     key: String,
+    /// Later entries, or 0. One that was taken back may have gone, or have given its place to another.
+    branches: [usize; 2],
+    /// As written, like the title.
     pub url: String,
     pub title: String,
     /// How many footnote labels had been seen, up to and including this entry.
     pub number: u32,
 }
 
-/// Entries are only appended, so those of an unfinished line are taken back by truncation.
+/// Entries are only appended, so those of an unfinished line are taken back by truncation. They form a
+/// binary tree from the first, in which the bits of a key's hash choose the branches.
 #[derive(Default)]
 pub struct Definitions {
     pub entries: Vec<Entry>,
-    /// May point at an entry that was taken back.
-    index: HashMap<String, usize>,
 }
 
 impl Definitions {
@@ -38,8 +36,25 @@ impl Definitions {
         if self.entries.is_empty() {
             return None;
         }
-        let key = key(space, label);
-        self.entries.get(*self.index.get(&key)?).filter(|entry| entry.key == key)
+        self.search(&key(space, label)).ok()
+    }
+
+    /// The entry with `key`, or else the entry and the branch that it would hang from.
+    fn search(&self, key: &str) -> Result<&Entry, (usize, usize)> {
+        let mut hash = hash(key);
+        let (mut index, mut place) = (0, (0, 0));
+        while let Some(entry) = self.entries.get(index) {
+            if entry.key == key {
+                return Ok(entry);
+            }
+            hash = hash.rotate_left(1);
+            place = (index, hash as usize % 2);
+            index = entry.branches[hash as usize % 2];
+            if index == 0 {
+                break;
+            }
+        }
+        Err(place)
     }
 
     /// How many footnote numbers are taken.
@@ -49,21 +64,23 @@ impl Definitions {
 
     /// Adds an entry unless the label has one, and says whether it did.
     pub fn add(&mut self, space: Space, label: &str, url: &str, title: &str) -> bool {
-        let is_new = self.get(space, label).is_none();
-        if is_new {
-            let key = key(space, label);
-            let number = self.numbers() + u32::from(matches!(space, Space::Number));
-            self.index.insert(key.clone(), self.entries.len());
-            self.entries.push(Entry { key, url: url.into(), title: title.into(), number });
+        let key = key(space, label);
+        let Err((parent, branch)) = self.search(&key) else { return false };
+        let index = self.entries.len();
+        if let Some(parent) = self.entries.get_mut(parent) {
+            parent.branches[branch % 2] = index;
         }
-        is_new
+        let number = self.numbers() + u32::from(matches!(space, Space::Number));
+        self.entries.push(Entry { key, branches: [0; 2], url: url.into(), title: title.into(), number });
+        true
     }
 
     /// Adds the link definitions at the start of `paragraph`, and says whether any was new.
-    pub fn add_links(&mut self, paragraph: &str) -> bool {
+    pub fn add_links(&mut self, mut paragraph: &str) -> bool {
         let mut added = false;
-        for (label, link) in parser(paragraph, &mut |_| None).reference_definitions().iter() {
-            added |= self.add(Space::Link, label, &link.dest, link.title.as_deref().unwrap_or(""));
+        while let Some((label, target, rest)) = link::definition(paragraph) {
+            added |= self.add(Space::Link, label, target.url, target.title);
+            paragraph = rest;
         }
         added
     }
@@ -84,22 +101,22 @@ impl Definitions {
 
 fn key(space: Space, label: &str) -> String {
     let mut key = String::from(char::from(b'0' + space as u8));
-    for word in label.split_ascii_whitespace() {
-        key.push(' ');
-        key.push_str(word);
+    for character in trim(label).chars() {
+        if !character.is_ascii_whitespace() {
+            push_folded(&mut key, character);
+        } else if byte(&key, key.len() - 1) != b' ' {
+            key.push(' ');
+        }
     }
-    UniCase::unicode(key).to_folded_case()
+    key
 }
 
 /// What is left of `paragraph` after the link definitions at its start.
-pub fn skip_links(paragraph: &str) -> &str {
-    if !may_define(paragraph) {
-        return paragraph;
+pub fn skip_links(mut paragraph: &str) -> &str {
+    while let Some((_, _, rest)) = link::definition(paragraph) {
+        paragraph = rest;
     }
-    match parser(paragraph, &mut |_| None).next() {
-        Some((_, range)) => from(paragraph, range.start),
-        None => "",
-    }
+    paragraph
 }
 
 /// Whether `text` starts like a link definition.

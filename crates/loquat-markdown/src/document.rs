@@ -1,7 +1,7 @@
 //! A growing text and its blocks.
 
 use crate::block::{Builder, Checkpoint, PIECE_ITEMS, Scanner, Span, Start, Token, paragraph_lines};
-use crate::definitions::{Definitions, Space, may_define};
+use crate::definitions::{Definitions, Space};
 use crate::inline::Inlines;
 use crate::text::{append, byte, has_any, part};
 use crate::tree::Tree;
@@ -282,7 +282,7 @@ impl Document {
             append(&mut paragraph, part(text, line.start, line.end));
             paragraph.push('\n');
         }
-        if may_define(&paragraph) && self.definitions.add_links(&paragraph) {
+        if self.definitions.add_links(&paragraph) {
             self.redefine();
         }
     }

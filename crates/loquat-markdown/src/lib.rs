@@ -11,7 +11,7 @@
 //! ```
 //!
 //! Each line is classified once, as it arrives, and that alone decides the block structure. The text
-//! inside a block goes to `pulldown-cmark` only when the block is asked for.
+//! inside a block is parsed only when the block is asked for.
 //!
 //! Invariants: no DOM and no I/O; no input panics; what a text parses to never depends on how it was split.
 
@@ -24,6 +24,7 @@ mod inline;
 mod node;
 mod text;
 mod tree;
+mod unicode;
 pub mod url;
 
 pub use document::{Document, Kind, Outline, parse};

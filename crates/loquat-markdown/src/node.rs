@@ -1,5 +1,7 @@
 //! The tree that a block parses to.
 
+use crate::text::decimal;
+
 /// One part of a parsed block. Adjacent text is merged, and text is never empty.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
@@ -174,7 +176,7 @@ impl Tag {
     /// None is ever `style` or `id`.
     pub fn attributes(&self, set: &mut dyn FnMut(&'static str, &str)) {
         match self {
-            Tag::List { start: Some(start) } if *start != 1 => set("start", &start.to_string()),
+            Tag::List { start: Some(start) } if *start != 1 => set("start", &decimal(*start)),
             Tag::Checkbox { checked } => {
                 set("type", "checkbox");
                 set("disabled", "");
@@ -196,8 +198,8 @@ impl Tag {
                     set("title", title);
                 }
             }
-            Tag::FootnoteMark { number } => set("data-footnote-mark", &u64::from(*number).to_string()),
-            Tag::Footnote { number } => set("data-footnote", &u64::from(*number).to_string()),
+            Tag::FootnoteMark { number } => set("data-footnote-mark", &decimal((*number).into())),
+            Tag::Footnote { number } => set("data-footnote", &decimal((*number).into())),
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! String helpers that cannot panic, and classes of characters that need no Unicode tables.
+//! String helpers that cannot panic.
 
 /// `text[start..end]`, or nothing if that is not a slice.
 pub fn part(text: &str, start: usize, end: usize) -> &str {
@@ -25,6 +25,12 @@ pub fn after(text: &str, at: usize) -> char {
     from(text, at).chars().next().unwrap_or(' ')
 }
 
+/// Whether `byte` is in the short `set`.
+#[expect(clippy::manual_contains, reason = "`contains` is made for long slices, and is slower on these")]
+pub fn is_in(byte: u8, set: &[u8]) -> bool {
+    set.iter().any(|&member| member == byte)
+}
+
 /// How many bytes at the start of `text` pass `test`.
 pub fn count(text: &str, test: fn(u8) -> bool) -> usize {
     text.bytes().take_while(|&byte| test(byte)).count()
@@ -32,7 +38,7 @@ pub fn count(text: &str, test: fn(u8) -> bool) -> usize {
 
 /// How many bytes at the start of `text` are in `set`.
 pub fn count_of(text: &str, set: &[u8]) -> usize {
-    text.bytes().take_while(|byte| set.contains(byte)).count()
+    text.bytes().take_while(|byte| is_in(*byte, set)).count()
 }
 
 /// How often the first byte of `text` is repeated there.
@@ -47,7 +53,7 @@ pub fn only(text: &str, set: &[u8]) -> bool {
 
 /// Whether any byte of `text` is in `set`.
 pub fn has_any(text: &str, set: &[u8]) -> bool {
-    text.bytes().any(|byte| set.contains(&byte))
+    text.bytes().any(|byte| is_in(byte, set))
 }
 
 /// Whether `text` starts with `prefix`, in any ASCII case.
@@ -72,7 +78,7 @@ pub fn code_span_length(rest: &str) -> usize {
 
 /// `text` without the ASCII bytes of `set` at its end.
 pub fn trim_end<'a>(text: &'a str, set: &[u8]) -> &'a str {
-    part(text, 0, text.len() - text.bytes().rev().take_while(|byte| set.contains(byte)).count())
+    part(text, 0, text.len() - text.bytes().rev().take_while(|byte| is_in(*byte, set)).count())
 }
 
 /// `text` without ASCII white space at either end.
@@ -91,16 +97,14 @@ pub fn append(out: &mut String, text: &str) {
     out.push_str(from(text, start));
 }
 
-/// Chinese, Japanese or Korean script or punctuation.
-pub fn is_cjk(character: char) -> bool {
-    matches!(character as u32, 0x1100..=0x11ff | 0x2e80..=0xa4cf | 0xac00..=0xd7ff | 0xf900..=0xfaff
-        | 0xfe10..=0xfe6f | 0xff00..=0xffee | 0x20000..=0x3ffff)
+/// `number` in digits, without the code of `core::fmt`.
+pub fn decimal(number: u64) -> String {
+    let mut digits = if number < 10 { String::new() } else { decimal(number / 10) };
+    digits.push(char::from(b'0' + (number % 10) as u8));
+    digits
 }
 
-/// Roughly, a letter or a digit: anything outside the main ranges of spaces, punctuation and symbols.
-pub fn is_word(character: char) -> bool {
-    character.is_ascii_alphanumeric()
-        || !matches!(character as u32, 0..=0xbf | 0x60c | 0x61b | 0x61f | 0x964 | 0x2000..=0x2bff
-            | 0x3000..=0x3004 | 0x3008..=0x3020 | 0x30fb | 0xfe00..=0xfe6f | 0xff00..=0xff0f | 0xff1a..=0xff20
-            | 0xff3b..=0xff40 | 0xff5b..=0xff65 | 0x1f000..=0x1ffff)
+/// FNV-1a.
+pub fn hash(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -53,8 +53,7 @@ impl Tree {
 
     /// Adds an element that holds only `text`.
     pub fn leaf(&mut self, tag: Tag, text: &str) {
-        let children = if text.is_empty() { Vec::new() } else { vec![Node::Text(text.into())] };
-        self.push(Node::Element(tag, children));
+        self.push(leaf(tag, text));
     }
 
     pub fn text(&mut self, text: &str) {
@@ -72,6 +71,11 @@ impl Tree {
         flatten(&self.nodes, &mut text);
         text
     }
+}
+
+/// An element that holds only `text`.
+pub fn leaf(tag: Tag, text: &str) -> Node {
+    Node::Element(tag, if text.is_empty() { Vec::new() } else { vec![Node::Text(text.into())] })
 }
 
 fn flatten(nodes: &[Node], out: &mut String) {

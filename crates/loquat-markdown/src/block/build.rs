@@ -3,6 +3,7 @@
 use super::{Span, Token, table};
 use crate::definitions::{may_define, skip_links};
 use crate::inline::Inlines;
+use crate::inline::escape::unescape;
 use crate::text::{append, byte, count, find, from, has_any, part, starts, trim, trim_end};
 use crate::tree::Tree;
 use crate::{Code, Node, Tag};
@@ -104,9 +105,9 @@ impl<'a> Builder<'a> {
         let used = lines.len();
         let rest = tokens.get(used..).unwrap_or(&[]);
         let mut is_open = rest.is_empty() && self.has_open_leaf;
-        // A line that starts with a pipe is shown as a table until the next line says otherwise.
+        // A line that looks like a head is shown as a table until the next line says otherwise.
         let has_head = matches!(rest.first(), Some(Token::Delimiter(_)))
-            || (is_open && lines.last().is_some_and(|line| byte(self.text, line.start) == b'|'));
+            || (is_open && lines.last().is_some_and(|&line| table::may_be_head(self.slice(line))));
         let head = if has_head { lines.pop() } else { None };
         is_open &= !has_head;
         let mut text = String::new();
@@ -203,15 +204,9 @@ impl<'a> Builder<'a> {
         used
     }
 
-    fn language(&mut self, info: Span) -> String {
+    fn language(&self, info: Span) -> String {
         let info = trim(self.slice(info));
-        let word = part(info, 0, count(info, |byte| byte > b' '));
-        if !has_any(word, b"\\&") {
-            return word.into();
-        }
-        let mut unescaped = Tree::default();
-        self.inlines.add(&mut unescaped, word, false);
-        unescaped.into_plain_text()
+        unescape(part(info, 0, count(info, |byte| byte > b' ')))
     }
 }
 

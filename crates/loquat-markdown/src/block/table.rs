@@ -5,6 +5,8 @@ use crate::{Align, Tag, inline::Inlines, tree::Tree};
 
 /// Short rows are padded, so this bounds how many cells a byte of input can make.
 const MAX_COLUMNS: usize = 128;
+/// A longer cell is taken for prose until the delimiters come.
+const MAX_GUESSED_CELL: usize = 24;
 
 /// Whether `delimiter` makes the line `head` the head of a table.
 pub fn starts(head: &str, delimiter: &str) -> bool {
@@ -17,6 +19,23 @@ pub fn starts(head: &str, delimiter: &str) -> bool {
         && rules.iter().all(|rule| has_any(rule, b"-"))
         && matches!(columns, 1..=MAX_COLUMNS)
         && (byte(head, 0) == b'|' || (has_any(head, b"|") && columns == rules.len()))
+}
+
+/// Whether the last line so far looks like a head, before the line under it can tell. With no leading pipe
+/// that takes short cells that start with no small letter or digit and hold no punctuation of a sentence.
+pub fn may_be_head(line: &str) -> bool {
+    if byte(line, 0) == b'|' {
+        return true;
+    }
+    if !has_any(line, b"|") || has_any(line, b":,.?![`$") {
+        return false;
+    }
+    let cells = split(line, false, usize::MAX);
+    let is_title = |cell: &&str| {
+        cell.len() <= MAX_GUESSED_CELL && matches!(byte(trim(cell), 0), b'A'..=b'Z' | b'*' | b'#' | 0x80..)
+    };
+    let is_plain = cells.first().is_some_and(|first| first.ends_with(' ') && !has_any(first, b"("));
+    cells.len() > 1 && is_plain && cells.iter().all(is_title)
 }
 
 /// The alignment of each column.

@@ -1,8 +1,9 @@
 //! Tells formulas from prices, shell variables and escaped brackets.
 
 use crate::text::{
-    after, before, byte, code_span_length, count, find, from, has_any, is_cjk, part, run, trim,
+    after, before, byte, code_span_length, count, find, from, has_any, is_in, part, run, trim,
 };
+use crate::unicode::is_cjk;
 
 /// A longer inline formula that has no closer yet is shown as text, not held back.
 const MAX_HELD: usize = 400;
@@ -63,7 +64,7 @@ fn next_dollar(text: &str, mut at: usize) -> Option<usize> {
 pub fn next_escaped(text: &str, mut at: usize, symbols: [u8; 2]) -> Option<usize> {
     loop {
         at = find(text, at, "\\")?;
-        if symbols.contains(&byte(text, at + 1)) {
+        if is_in(byte(text, at + 1), &symbols) {
             return Some(at);
         }
         at += 2;
@@ -123,9 +124,9 @@ fn is_inline_formula(tex: &str, next: char) -> bool {
     }
     // What is left could be the text between two prices or two shell variables.
     let is_amount = first.is_ascii_digit() && !has_any(tex, SIGNS) && has_spaced_word(tex);
-    let is_cut = b"/(-*,:;\"=_|".contains(&last) && first != last;
+    let is_cut = is_in(last, b"/(-*,:;\"=_|") && first != last;
     let is_sentence = has_prose(tex) && !has_any(tex, SIGNS) && (has_spaced_word(tex) || !tex.is_ascii());
-    !(is_amount || is_cut || is_sentence || next.is_ascii_alphabetic() || b",.;:)\"'/".contains(&first))
+    !(is_amount || is_cut || is_sentence || next.is_ascii_alphabetic() || is_in(first, b",.;:)\"'/"))
 }
 
 fn has_spaced_word(text: &str) -> bool {
@@ -144,7 +145,7 @@ pub fn is_unfinished_dollar(text: &str, start: usize) -> bool {
         return find(tex, 0, "$$").is_none() && !has_prose(tex);
     }
     // Most formulas show a sign before their first word, and no price does.
-    let sign = tex.bytes().position(|byte| SIGNS.contains(&byte) && byte != b'+');
+    let sign = tex.bytes().position(|byte| is_in(byte, SIGNS) && byte != b'+');
     let lead = part(tex, 0, sign.unwrap_or(tex.len()));
     let is_price = byte(trim(tex), 0).is_ascii_digit() && (sign.is_none() || has_spaced_word(lead));
     dollars == 1 && may_open(text, start) && !has_any(tex, b"$\n") && !is_price && !has_prose(tex)

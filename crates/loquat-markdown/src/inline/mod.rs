@@ -1,33 +1,47 @@
-//! The text of a paragraph, heading or cell, parsed by `pulldown-cmark`.
+//! The text of a paragraph, heading or cell.
 //!
-//! The parser is given a mask of the text, of the same length, in which everything that Loquat
-//! reads differently is blanked out. Its events are then filled from the real text by their offsets.
+//! One pass over the text lists its [`Item`]s. An emphasis marker or a bracket is listed as text, and
+//! changes its [`Kind`] when its closer is found. The items and the text between them then go into the tree.
 
+mod autolink;
+mod bracket;
 mod emphasis;
-mod link;
-mod mask;
+pub mod escape;
+pub mod link;
 pub mod math;
-
-use pulldown_cmark::{BrokenLink, CowStr, Event, OffsetIter, Options, Parser, Tag as Markup, TagEnd};
+mod scan;
 
 use crate::definitions::{Definitions, Space};
-use crate::text::{byte, count_of, from, has_any, part, trim};
+use crate::text::{count_of, from, part, trim};
 use crate::tree::Tree;
 use crate::url::{is_image, link_target};
 use crate::{Image, Node, Tag};
-use mask::{Atom, Kind};
+use scan::Scanner;
 
-/// Put before the text, so that the parser sees a paragraph whatever the text starts with.
-const LEAD: &str = "a ";
 /// How many footnote marks on the unfinished line get a number before the line ends.
 const MAX_NEW_LABELS: usize = 64;
 
-type Resolver<'a, 'b> = &'b mut dyn FnMut(BrokenLink<'a>) -> Option<(CowStr<'a>, CowStr<'a>)>;
+/// A range of the text that may stand for something else.
+struct Item {
+    start: usize,
+    end: usize,
+    kind: Kind,
+}
 
-/// The one way that the parser is made, so that its code is in the binary once.
-pub fn parser<'a, 'b>(text: &'a str, resolver: Resolver<'a, 'b>) -> OffsetIter<'a, Resolver<'a, 'b>> {
-    Parser::new_with_broken_link_callback(text, Options::ENABLE_STRIKETHROUGH, Some(resolver))
-        .into_offset_iter()
+enum Kind {
+    /// A marker, bracket or tag that has no partner, and shows as written.
+    Text,
+    Hidden,
+    Character(char),
+    Node(Node),
+    /// Starts emphasis or a link. These nest properly, and with images.
+    Start(Tag),
+    StartImage(Image),
+    End,
+    /// An HTML tag, which may overlap the others.
+    Open(Tag),
+    /// Ends the HTML element of this name.
+    Close(&'static str),
 }
 
 /// What the inline text of one piece needs to know about the rest of the document.
@@ -41,34 +55,9 @@ pub struct Inlines<'a> {
 impl Inlines<'_> {
     /// Adds the nodes of `text` to `tree`. If `is_open`, more of it may come.
     pub fn add(&mut self, tree: &mut Tree, text: &str, is_open: bool) {
-        if !has_any(text, b"\n!$&*:<@[\\_`~") && !link::has_www(text) {
-            return tree.text(trim(text));
-        }
-        let mut source = String::from(LEAD);
-        source.push_str(if is_open { from(text, count_of(text, b" \t")) } else { trim(text) });
-        let (mask, atoms) = mask::mask(&source, is_open, self);
-        let definitions = self.definitions;
-        let mut resolve = |link: BrokenLink<'_>| {
-            let entry = definitions.get(Space::Link, link::last_label(part(&source, 0, link.span.end)))?;
-            Some((CowStr::Borrowed(&entry.url), CowStr::Borrowed(&entry.title)))
-        };
-        let level = tree.level();
-        let mut filler = Filler {
-            source: &source,
-            mask: &mask,
-            atoms: &atoms,
-            done: LEAD.len(),
-            is_open,
-            tree,
-            open: Vec::new(),
-            links: 0,
-            image: None,
-            markers: 0..0,
-        };
-        for (event, range) in parser(&mask, &mut resolve) {
-            filler.event(event, range.start, range.end);
-        }
-        tree.close_to(level);
+        let text = if is_open { from(text, count_of(text, b" \t")) } else { trim(text) };
+        let (mut items, end) = Scanner::read(text, is_open, self);
+        build(tree, part(text, 0, end), &mut items);
     }
 
     pub fn footnote_number(&mut self, label: &str) -> Option<u32> {
@@ -90,114 +79,64 @@ impl Inlines<'_> {
     }
 }
 
-/// Turns the parser's events about the mask into nodes of the source.
-struct Filler<'a> {
-    source: &'a str,
-    mask: &'a str,
-    /// Those not yet reached.
-    atoms: &'a [Atom],
-    /// Everything before this offset has been added.
-    done: usize,
-    is_open: bool,
-    tree: &'a mut Tree,
-    /// The tree's level outside each element that the parser has open.
-    open: Vec<usize>,
-    /// How many links are open. A link holds no other.
-    links: usize,
-    /// The open image, its place in `open`, and the tree that it goes into.
-    image: Option<(Image, usize, Tree)>,
-    /// Emphasis markers with no closer yet, which have not been added.
-    markers: std::ops::Range<usize>,
-}
-
-impl Filler<'_> {
-    fn event(&mut self, event: Event, start: usize, end: usize) {
-        let is_marker = self.is_open
-            && matches!(event, Event::Text(_))
-            && end == start + 1
-            && emphasis::may_open(self.source, self.mask, start);
-        if !is_marker || start != self.markers.end || byte(self.mask, start) != byte(self.mask, start - 1) {
-            let markers = std::mem::replace(&mut self.markers, start..start);
-            emphasis::open(self.tree, part(self.mask, markers.start, markers.end));
-        }
-        match event {
-            _ if is_marker => self.markers.end = end,
-            Event::Start(markup) => self.start(markup),
-            Event::End(markup) => self.end(markup),
-            // An entity.
-            Event::Text(text) if *text != *part(self.mask, start, end) => self.tree.text(&text),
-            _ => self.text(start, end),
-        }
-    }
-
-    fn start(&mut self, markup: Markup) {
-        let level = self.tree.level();
-        match markup {
-            Markup::Emphasis => self.tree.open(Tag::Emphasis),
-            Markup::Strong => self.tree.open(Tag::Strong),
-            Markup::Strikethrough => self.tree.open(Tag::Strike),
-            Markup::Link { dest_url, title, .. } => {
-                if self.links == 0 && link_target(&dest_url).is_some() {
-                    self.tree.open(Tag::Link { url: Some((*dest_url).into()), title: (*title).into() });
-                }
-                self.links += 1;
-            }
-            Markup::Image { dest_url, title, .. } if self.image.is_none() => {
-                let image = Image { url: (*dest_url).into(), alt: String::new(), title: (*title).into() };
-                self.image = Some((image, self.open.len(), std::mem::take(self.tree)));
-            }
-            _ => {}
-        }
-        self.open.push(level);
-    }
-
-    fn end(&mut self, markup: TagEnd) {
-        let Some(level) = self.open.pop() else { return };
-        self.links -= usize::from(matches!(markup, TagEnd::Link));
-        let place = self.open.len();
-        if let Some((mut image, _, outer)) = self.image.take_if(|image| image.1 == place) {
-            image.alt = std::mem::replace(self.tree, outer).into_plain_text();
-            if is_image(&image.url) {
-                self.tree.push(Node::Image(image));
-            } else {
-                self.tree.text(&image.alt);
-            }
-        }
-        self.tree.close_to(level);
-    }
-
-    fn text(&mut self, start: usize, end: usize) {
-        self.done = self.done.max(start);
-        while let Some((atom, rest)) = self.atoms.split_first().filter(|(atom, _)| atom.start < end) {
-            self.atoms = rest;
-            if atom.start >= self.done {
-                self.tree.text(part(self.source, self.done, atom.start));
-                self.atom(atom);
-                self.done = atom.end;
-            }
-        }
-        self.tree.text(part(self.source, self.done, end));
-    }
-
-    fn atom(&mut self, atom: &Atom) {
-        let text = part(self.source, atom.start, atom.end);
-        let content = atom.content.as_str();
-        match &atom.kind {
+fn build(tree: &mut Tree, text: &str, items: &mut [Item]) {
+    let level = tree.level();
+    // For each `Start` that has not ended, the tree's level outside it and whether a link was open there.
+    let mut starts = Vec::new();
+    let mut in_link = false;
+    // The outermost open image, its place in `starts`, and the tree that it goes into.
+    let mut image = None;
+    let mut done = 0;
+    for item in items {
+        tree.text(part(text, done, item.start));
+        done = item.end;
+        match std::mem::replace(&mut item.kind, Kind::Hidden) {
+            Kind::Text => done = item.start,
             Kind::Hidden => {}
-            Kind::Literal => self.tree.text(text),
-            Kind::Math { display } => self.tree.push(Node::Math { tex: content.into(), display: *display }),
-            Kind::Leaf(Tag::Link { .. }) if self.links > 0 => self.tree.text(content),
-            Kind::Leaf(tag) => self.tree.leaf(tag.clone(), content),
-            Kind::Open(tag) => {
-                self.links += usize::from(matches!(tag, Tag::Link { .. }));
-                self.tree.open(tag.clone());
+            Kind::Character(character) => tree.text(character.encode_utf8(&mut [0; 4])),
+            Kind::Node(node) => match &node {
+                Node::Element(Tag::Link { .. }, label) if in_link => {
+                    if let [Node::Text(address)] = label.as_slice() {
+                        tree.text(address);
+                    }
+                }
+                _ => tree.push(node),
+            },
+            Kind::Start(tag) => {
+                starts.push((tree.level(), in_link));
+                let is_link = matches!(tag, Tag::Link { .. });
+                let is_refused =
+                    matches!(&tag, Tag::Link { url: Some(url), .. } if link_target(url).is_none());
+                if !(is_refused || (is_link && in_link)) {
+                    tree.open(tag);
+                }
+                in_link |= is_link;
             }
-            Kind::Close(opener) => {
+            Kind::StartImage(started) => {
+                starts.push((tree.level(), in_link));
+                if image.is_none() {
+                    image = Some((started, starts.len(), std::mem::take(tree)));
+                }
+            }
+            Kind::End => {
+                if let Some((mut image, _, outer)) = image.take_if(|image| image.1 == starts.len()) {
+                    image.alt = std::mem::replace(tree, outer).into_plain_text();
+                    if is_image(&image.url) { tree.push(Node::Image(image)) } else { tree.text(&image.alt) }
+                }
+                if let Some((level, was_in_link)) = starts.pop() {
+                    tree.close_to(level);
+                    in_link = was_in_link;
+                }
+            }
+            Kind::Open(tag) => tree.open(tag),
+            Kind::Close(name) => {
                 // The opener's element has gone if it started inside emphasis that has ended.
-                if self.tree.innermost().is_some_and(|tag| tag.name() == *opener) {
-                    self.tree.close();
+                if tree.innermost().is_some_and(|tag| tag.name() == name) {
+                    tree.close();
                 }
             }
         }
     }
+    tree.text(from(text, done));
+    tree.close_to(level);
 }

@@ -3,6 +3,7 @@
 mod cases;
 mod document;
 mod limits;
+mod oracle;
 mod spec;
 mod splits;
 mod streaming;
@@ -10,6 +11,20 @@ mod syntax;
 
 use loquat_markdown::html::{self, Leaves, escape};
 use loquat_markdown::{Code, Document, Image, Node};
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % limit
+    }
+}
+
+/// How many seeds a property test tries.
+fn rounds(usual: u64) -> u64 {
+    std::env::var("LOQUAT_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}
 
 /// Writes code and images as the CommonMark spec does.
 struct Plain;

@@ -6,6 +6,7 @@ use crate::to_html;
 
 /// Examples that differ on purpose. docs/markdown.md gives the reasons.
 const DEPARTURES: &[(&str, &[usize])] = &[
+    ("only common entity names are known", &[25]),
     ("two spaces nest under a number", &[297]),
     ("only safe schemes are links", &[596, 598, 599, 601]),
     ("bare addresses are links", &[602, 608, 611, 612]),

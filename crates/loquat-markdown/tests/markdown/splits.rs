@@ -2,16 +2,7 @@
 
 use loquat_markdown::{Document, Kind, Node, Outline, Tag, parse};
 
-use crate::{cases, open, spec};
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % limit
-    }
-}
+use crate::{Random, cases, open, rounds, spec};
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
@@ -20,7 +11,7 @@ const FRAGMENTS: &[&str] = &[
     "# ", "---", "===", "|", "| a | b |\n", "|---|:-:|", "[", "]", "](", ")", "![", "[a]", "[a]: /url", " \"title\"",
     "[^n]", "[^m]", "[^n]: ", "[ ] ", "[x] ", "$", "$$", "x^2", "\\", "\\(", "\\)", "\\[", "\\]", "<", ">", "<br>", "<sub>",
     "</sub>", "<details>", "</details>", "<summary>", "</summary>", "&amp;", "&", "https://a.example/b", "www.", "a@b.org",
-    "5", ":",
+    "5", ":", "Name | Age",
 ];
 
 fn text(random: &mut Random) -> String {
@@ -123,8 +114,7 @@ fn check_a_split(text: &str, random: &mut Random) {
 
 #[test]
 fn generated_texts() {
-    let rounds = std::env::var("LOQUAT_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap());
-    for seed in 0..rounds {
+    for seed in 0..rounds(600) {
         let mut random = Random(seed);
         check_a_split(&text(&mut random), &mut random);
     }

@@ -120,3 +120,24 @@ fn a_footnote_mark_has_its_number_before_its_note() {
          <sup data-footnote-mark=\"1\">1</sup></p>",
     )]);
 }
+
+#[test]
+fn stars_in_code_and_products_are_not_guessed_to_be_emphasis() {
+    for text in ["takes *args and", "takes **kw", "takes *args, **kwargs", "call f(*items", "so 2*x + 1"] {
+        check(&[(text, &format!("<p>{text}</p>"))]);
+    }
+    check(&[
+        ("the *args* tuple", "<p>the <em>args</em> tuple</p>"),
+        ("so (*not", "<p>so (<em>not</em></p>"),
+        ("**a _b** c", "<p><strong>a _b</strong> c</p>"),
+    ]);
+}
+
+#[test]
+fn a_head_with_no_leading_pipe_shows_from_its_second_cell() {
+    let head = "<table><thead><tr><th>Name</th><th>A</th></tr></thead><tbody></tbody></table>";
+    check(&[("Name | A", head), ("Name | A\n--- | -", head)]);
+    for text in ["Type string | null", "P(A | B", "Date: May | By", "A|B", "Home | About\nand more"] {
+        check(&[(text, &format!("<p>{text}</p>"))]);
+    }
+}

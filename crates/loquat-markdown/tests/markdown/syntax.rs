@@ -188,3 +188,8 @@ fn footnotes_are_numbered_by_first_mention() {
         "<p>` a<sup data-footnote-mark=\"1\">1</sup></p><div data-footnote=\"1\"><p>b</p></div>",
     )]);
 }
+
+#[test]
+fn a_rare_entity_name_stays_as_written() {
+    check_unchanged(&["&HilbertSpace; &Amp; &am; &#x110000a; &#12a;"]);
+}
