@@ -32,7 +32,7 @@ pub struct Run {
 /// How far a run is. One that is still `Open` when its stream ends was cut off.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum RunStatus {
-    /// There has been no run.
+    /// There has been no run, or it was torn down.
     #[default]
     NotStarted,
     /// More events are due.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use js_sys::{Array, Error, JSON, Promise};
+use js_sys::{Array, Error, JSON, Object, Promise};
 use loquat_core::{Attachment, Chat, Draft, Millis};
 use loquat_wire::{ag_ui, json};
 use serde_json::Value;
@@ -18,22 +18,29 @@ use crate::{Store, js, tasks};
 #[wasm_bindgen]
 pub struct ChatStore(Rc<Store>);
 
-impl From<Rc<Store>> for ChatStore {
-    fn from(store: Rc<Store>) -> Self {
-        Self(store)
+/// A store whose runs `options` describes.
+#[wasm_bindgen(js_name = newStore)]
+pub fn new_store(options: JsValue) -> JsValue {
+    let store = Store::new();
+    store.set_options(options);
+    store.handle()
+}
+
+impl Store {
+    /// The store for JavaScript. Its methods are bound, since frameworks call them apart from it.
+    pub fn handle(self: Rc<Self>) -> JsValue {
+        let handle = JsValue::from(ChatStore(self));
+        let names = Object::get_own_property_names(&Object::get_prototype_of(&handle));
+        for name in names.iter().filter_map(|name| name.as_string()) {
+            let bound = js::call_method(&js::get(&handle, &name), "bind", &[&handle]);
+            js::set(&handle, &name, &bound.unwrap_or_default());
+        }
+        handle
     }
 }
 
 #[wasm_bindgen]
 impl ChatStore {
-    /// A store whose runs `options` describes.
-    #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue) -> Self {
-        let store = Store::new();
-        store.set_options(options);
-        Self(store)
-    }
-
     /// The current state. It is the same object until something changes.
     pub fn snapshot(&self) -> JsValue {
         let mut snapshots = self.0.snapshots.borrow_mut();
@@ -66,14 +73,15 @@ impl ChatStore {
     /// `text` is not a string, or `extras` cannot be JSON.
     pub fn send(&self, text: JsValue, extras: JsValue) -> Result<(), JsValue> {
         let text = text.as_string().ok_or_else(|| Error::new("send() takes the text of a message."))?;
-        let mut draft = Draft { text, attachments: Vec::new(), extras: to_value(&extras)? };
+        let mut draft =
+            Draft { text, attachments: Vec::new(), extras: to_value(&extras)?.filter(Value::is_object) };
         self.command(move |chat, now| chat.send(std::mem::take(&mut draft), now));
         Ok(())
     }
 
     /// Stops the run, if the transport can.
     pub fn stop(&self) {
-        self.command(|chat, _| chat.stop());
+        self.command(Chat::stop);
     }
 
     /// Runs the latest turn again.

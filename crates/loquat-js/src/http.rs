@@ -50,7 +50,12 @@ async fn request(options: &JsValue, mut body: JsValue, run: &JsValue) -> Result<
         let usual = js::parse(&body.as_string().unwrap_or_default());
         let reshaped = js::settled(js::call(&reshape, options, &[&usual, run])).await?;
         // A function that changes the body in place returns nothing.
-        body = JSON::stringify(if reshaped.is_undefined() { &usual } else { &reshaped })?.into();
+        body = if reshaped.is_undefined() { usual } else { reshaped };
+        if !body.is_string() {
+            body = JSON::stringify(&body)?.into();
+        }
+    } else if reshape.is_truthy() {
+        return Err("The body property must be a function.".into());
     }
     let mut given = js::get(options, "headers");
     if given.is_function() {
@@ -64,6 +69,10 @@ async fn request(options: &JsValue, mut body: JsValue, run: &JsValue) -> Result<
         }
     }
     let credentials = js::get(options, "credentials").as_string();
+    // `fetch` would refuse another value in the way that it reports a network failure.
+    if !matches!(credentials.as_deref(), None | Some("omit" | "same-origin" | "include")) {
+        return Err("The credentials attribute must be one of: omit, same-origin, include".into());
+    }
     Ok(js::object(&[
         ("url", &url.href().into()),
         ("method", &"POST".into()),

@@ -17,7 +17,6 @@ pub mod tasks;
 mod transport;
 mod worker;
 
-pub use handle::ChatStore;
 pub use pace::{FLUSH_INTERVAL, Pace};
 pub use store::Store;
 pub use worker::{set_worker_source, warm_worker};

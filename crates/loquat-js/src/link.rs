@@ -15,7 +15,8 @@ use crate::{js, tasks};
 
 /// Only the store holds one, so dropping it there hangs up and silences all that refers to it.
 pub(crate) struct Link {
-    store: Weak<Store>,
+    /// A run goes on even if the host has let go of its store.
+    store: Rc<Store>,
     pub settings: Settings,
     decoder: RefCell<Option<Decoder>>,
     /// Whether any event has come.
@@ -29,7 +30,7 @@ pub(crate) struct Link {
 impl Link {
     pub fn new(store: &Rc<Store>, settings: Settings) -> Rc<Self> {
         Rc::new(Self {
-            store: Rc::downgrade(store),
+            store: store.clone(),
             settings,
             decoder: RefCell::default(),
             understood: Cell::new(false),
@@ -51,11 +52,10 @@ impl Link {
 
     /// Sets the format of the answer to `input`, and with it the rules of the turn.
     pub fn expect(&self, protocol: Protocol, input: &RunInput) {
-        let Some(store) = self.store.upgrade() else { return };
         let decoder = Decoder::new(protocol).answering(input).skip_raw();
-        let is_observed = store.listeners.has(Topic::Event);
+        let is_observed = self.store.listeners.has(Topic::Event);
         self.decoder.replace(Some(if is_observed { decoder } else { decoder.merge_deltas() }));
-        store.chat.borrow_mut().rules = self.settings.rules(protocol);
+        self.store.chat.borrow_mut().rules = self.settings.rules(protocol);
     }
 
     /// Something arrived, which `feed` gives to the decoder.
@@ -86,16 +86,12 @@ impl Link {
     }
 
     pub fn update(&self, urgency: Urgency, command: &mut dyn FnMut(&mut Chat, u64)) {
-        if let Some(store) = self.store.upgrade() {
-            store.update(urgency, command);
-        }
+        self.store.update(urgency, command);
     }
 
     fn decode(&self, chat: &mut Chat, feed: &mut dyn FnMut(&mut Decoder, &mut dyn Sink)) {
-        let (Some(store), Some(decoder)) = (self.store.upgrade(), &mut *self.decoder.borrow_mut()) else {
-            return;
-        };
-        feed(decoder, &mut Delivery { link: self, store: &store, chat });
+        let Some(decoder) = &mut *self.decoder.borrow_mut() else { return };
+        feed(decoder, &mut Delivery { link: self, chat });
         if let Some(other) = decoder.other_protocol() {
             let name = other.name();
             self.spoiled
@@ -115,7 +111,6 @@ impl Drop for Link {
 
 struct Delivery<'a> {
     link: &'a Link,
-    store: &'a Store,
     chat: &'a mut Chat,
 }
 
@@ -127,7 +122,7 @@ impl Sink for Delivery<'_> {
         }
         self.link.understood.set(true);
         if let EventKind::Custom { name, value } = &event.kind {
-            self.store.listeners.tell(Topic::Custom, &|| {
+            self.link.store.listeners.tell(Topic::Custom, &|| {
                 js::object(&[("name", &name.into()), ("value", &js::parse(&json::to_string(value)))])
             });
         }
@@ -142,7 +137,7 @@ impl Sink for Delivery<'_> {
     }
 
     fn frame(&mut self, protocol: Protocol, name: &str, data: &str) {
-        self.store.listeners.tell(Topic::Event, &|| {
+        self.link.store.listeners.tell(Topic::Event, &|| {
             js::object(&[
                 ("protocol", &protocol.name().into()),
                 ("name", &name.into()),

@@ -19,7 +19,8 @@ pub(crate) fn of_response(status: u16, retry_after: &JsValue, body: &str) -> Fai
 pub(crate) fn of_error(error: &JsValue, otherwise: FailureKind) -> Failure {
     let detail =
         describe(&error.as_string().or_else(|| js::get(error, "message").as_string()).unwrap_or_default());
-    match js::get(error, "status").as_f64() {
+    // Some HTTP clients give a status of 0 where no answer came.
+    match js::get(error, "status").as_f64().filter(|status| *status > 0.0) {
         Some(status) => refused(
             status as u16,
             js::get(error, "requiresLogin").is_truthy(),

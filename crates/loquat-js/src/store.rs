@@ -24,7 +24,7 @@ pub(crate) enum Urgency {
     Later,
 }
 
-/// A chat with its connection. Dropping it hangs up. Change it from inside [`crate::tasks::run`].
+/// A chat with its connection, which keeps it alive. Change it from inside [`crate::tasks::run`].
 pub struct Store {
     pub(crate) chat: RefCell<Chat>,
     pub(crate) options: RefCell<JsValue>,
@@ -107,11 +107,16 @@ impl Store {
 
     pub(crate) fn update(self: &Rc<Self>, urgency: Urgency, command: &mut dyn FnMut(&mut Chat, Millis)) {
         let now = js::now();
+        let stamp = self.chat().stamp();
         command(&mut self.chat.borrow_mut(), now);
         self.carry_out();
         self.set_alarm(now);
 
         let changes = self.chat.borrow_mut().conversation.take_changes();
+        // A listener may give a command each time that it is told, so one that does nothing is not told.
+        if stamp == self.chat().stamp() && !changes.replaced && changes.path_from.is_none() {
+            return;
+        }
         self.undrawn.borrow_mut().add(&changes);
         self.untold.borrow_mut().add(&changes);
         self.snapshots.borrow_mut().invalidate(&changes);
@@ -162,6 +167,9 @@ impl Store {
                 *alarm = Some((deadline, Timer::method(deadline.saturating_sub(now), self, Self::wake)))
             }
             None => *alarm = None,
+        }
+        if let (Some((_, timer)), Some(_)) = (&*alarm, self.chat().held_until()) {
+            timer.keep_process(self.chat().awaits_hold());
         }
     }
 

@@ -80,6 +80,11 @@ impl Timer {
         let owner = Rc::downgrade(owner);
         Self::after(millis, move || owner.upgrade().iter().for_each(method))
     }
+
+    /// Says whether Node should wait for it before it exits.
+    pub(crate) fn keep_process(&self, keep: bool) {
+        let _ = js::call_method(&self.id, if keep { "ref" } else { "unref" }, &[]);
+    }
 }
 
 impl Drop for Timer {

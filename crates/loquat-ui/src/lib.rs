@@ -20,7 +20,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::Function;
-use loquat_js::{ChatStore, Store};
+use loquat_js::Store;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
@@ -60,8 +60,8 @@ impl Controller {
     }
 
     /// The store of a chat.
-    pub fn store(&self) -> Option<ChatStore> {
-        self.1.clone().map(ChatStore::from)
+    pub fn store(&self) -> JsValue {
+        self.1.clone().map(Store::handle).unwrap_or_default()
     }
 
     /// Passes on a change to the element.

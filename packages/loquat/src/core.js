@@ -1,5 +1,5 @@
 // The store alone, with no DOM. It runs in pages, workers and Node.
-import { ChatStore, initSync } from './runtime/loquat_ui.js';
+import { initSync, newStore } from './runtime/loquat_ui.js';
 
 /** @typedef {'ag-ui' | 'ai-sdk' | 'agentkit' | 'agentic-sse'} Protocol */
 /** @typedef {{ threadId: string, runId: string }} Run */
@@ -24,7 +24,7 @@ import { ChatStore, initSync } from './runtime/loquat_ui.js';
  * @property {Protocol} [protocol]
  * @property {HeadersInit | ((run: Run) => HeadersInit | Promise<HeadersInit>)} [headers]
  * @property {RequestCredentials} [credentials]
- * @property {(body: any, run: Run) => unknown} [body] Reshapes the request body. It may be async.
+ * @property {(body: any, run: Run) => unknown} [body] Reshapes the request body, and may be async. A string is sent as it is.
  * @property {'disconnect' | 'none'} [cancel] What Stop does at an endpoint.
  * @property {number | string} [silenceTimeout] In milliseconds; 0 for none.
  * @property {Transport} [transport] Takes the place of the endpoint.
@@ -94,5 +94,5 @@ async function compile() {
  */
 export async function createStore(options) {
   initSync({ module: await (compiling ??= compile()) });
-  return new ChatStore(options);
+  return newStore(options);
 }

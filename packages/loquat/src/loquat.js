@@ -79,6 +79,13 @@ const REFLECTED = {
   endpoint: 'endpoint', protocol: 'protocol', credentials: 'credentials', cancel: 'cancel', silenceTimeout: 'silence-timeout',
 };
 
+/**
+ * Reads an element's properties without keeping it alive: the garbage collector cannot free what
+ * WebAssembly holds.
+ * @param {WeakRef<HTMLElement>} element
+ */
+const weakView = (element) => new Proxy({}, { get: (_, name) => Reflect.get(element.deref() ?? {}, name) });
+
 class LoquatElement extends HTMLElement {
   /** @type {Controller | undefined} */
   #controller;
@@ -187,6 +194,11 @@ export class LoquatChat extends LoquatElement {
   /** @type {Store | undefined} */
   #store;
 
+  constructor() {
+    super();
+    this.tell('options', weakView(new WeakRef(this)));
+  }
+
   /** The chat's state and commands, once {@link ready} has resolved. */
   get store() {
     if (runtime) this.#command(() => {});
@@ -203,13 +215,16 @@ export class LoquatChat extends LoquatElement {
     const [frame, footer, composer] = ['frame', 'footer', 'composer'].map((className) =>
       Object.assign(document.createElement('div'), { className, part: className }));
     const input = Object.assign(document.createElement('textarea'), {
-      className: 'input', part: 'input', rows: 1, ariaLabel: 'Message', placeholder: this.getAttribute('placeholder') ?? '',
+      className: 'input', part: 'input', rows: 1, ariaLabel: 'Message', placeholder: this.getAttribute('placeholder') ?? 'Ask anything…',
     });
     input.addEventListener('keydown', (event) => {
       if (event.keyCode !== 13 || event.shiftKey || event.isComposing) return;
       event.preventDefault();
+      if (!input.value.trim()) return;
       // The text stays in view until it can go, and stays for good if loading fails.
-      this.tell('submit');
+      frame.append(Object.assign(document.createElement('p'), { className: 'column', textContent: input.value }));
+      this.send(input.value);
+      input.value = '';
     });
     const styles = new CSSStyleSheet();
     styles.replaceSync('/* shell styles */');
@@ -225,6 +240,7 @@ export class LoquatChat extends LoquatElement {
 
   /** @type {Store['send']} */
   send(text, extras) {
+    this.tell('follow');
     this.#command((store) => store.send(text, extras));
   }
 
@@ -235,6 +251,7 @@ export class LoquatChat extends LoquatElement {
 
   /** @type {Store['retry']} */
   retry() {
+    this.tell('follow');
     this.#command((store) => store.retry());
   }
 

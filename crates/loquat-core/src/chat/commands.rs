@@ -16,7 +16,7 @@ impl Chat {
         let lingers = self.connection.is_some() && self.conversation.run().status == RunStatus::Finished;
         if self.is_running() || lingers || self.unavailable || self.hold.is_some() {
             self.queue.push(draft);
-            self.hold.iter_mut().for_each(|hold| hold.then_retry = true);
+            self.hold.iter_mut().for_each(|hold| hold.awaited = true);
             return self.tick(now);
         }
         self.begin_turn(draft, now);
@@ -24,17 +24,17 @@ impl Chat {
 
     /// Sends `text` in place of the [unsent](Self::unsent) message, with that one's files and extras.
     pub fn resend(&mut self, text: String, now: Millis) {
-        let held = self.unavailable || self.hold.is_some();
-        match self.unsent() {
-            Some(unsent) if unsent.text == text && self.pending.is_empty() => self.retry(now),
-            Some(_) if !held => {
-                let Some(Turn { message, mut draft, resume, .. }) = self.turn.take() else { return };
-                self.conversation.rewind(self.conversation.position(message).unwrap_or(usize::MAX));
-                draft.attachments.append(&mut self.pending);
-                self.ask(Draft { text, ..draft }, resume, now);
-            }
-            _ => self.send(Draft { text, ..Draft::default() }, now),
+        let is_unsent = self.unsent().is_some();
+        let Some(turn) = self.turn.as_mut().filter(|_| is_unsent) else {
+            return self.send(Draft { text, ..Draft::default() }, now);
+        };
+        if turn.draft.text != text || !self.pending.is_empty() {
+            turn.draft.text = text;
+            turn.draft.attachments.append(&mut self.pending);
+            self.conversation.rewind(self.conversation.position(turn.message).unwrap_or(usize::MAX));
+            turn.message = self.conversation.push(turn.draft.message((self.new_id)()));
         }
+        self.retry(now);
     }
 
     /// Takes a message out of the queue. To `edit` it, its files become pending again.
@@ -61,28 +61,29 @@ impl Chat {
     }
 
     /// Stops the run as the transport allows. The partial answer stays, marked as stopped.
-    pub fn stop(&mut self) {
+    pub fn stop(&mut self, now: Millis) {
         if !self.can_stop() {
             return;
         }
         match &mut self.connection {
             Some(connection) if self.rules.cancel == Cancel::Server => {
                 if std::mem::replace(&mut connection.progress, Progress::Stopping) != Progress::Stopping {
+                    // A run that has long been silent still gets the whole wait for its answer.
+                    connection.last_heard = now;
                     self.effects.push(Effect::Cancel);
                 }
             }
-            _ => self.end_as_stopped(),
+            _ => self.end_early(RunStatus::Cancelled),
         }
     }
 
     /// Tears down: hangs up with no mark and no error, and drops all files that were not sent.
     pub fn abort(&mut self) {
         if self.is_running() {
-            self.end_as_stopped();
-            self.conversation.mark_last(None);
+            self.end_early(RunStatus::NotStarted);
         }
         self.hang_up();
-        self.hold.iter_mut().for_each(|hold| hold.then_retry = false);
+        self.hold.iter_mut().for_each(|hold| hold.awaited = false);
         let drafts = self.queue.iter_mut().chain(self.turn.iter_mut().map(|turn| &mut turn.draft));
         self.pending.extend(drafts.flat_map(|draft| std::mem::take(&mut draft.attachments)));
         self.queue.retain(|draft| !draft.is_blank());
@@ -109,7 +110,7 @@ impl Chat {
     /// tree as another version.
     pub fn retry(&mut self, now: Millis) {
         if let Some(hold) = &mut self.hold {
-            hold.then_retry = true;
+            hold.awaited = true;
             return self.tick(now);
         }
         let conversation = &self.conversation;
@@ -128,20 +129,32 @@ impl Chat {
         self.start(now);
     }
 
-    pub(super) fn end_as_stopped(&mut self) {
+    pub(super) fn end_early(&mut self, status: RunStatus) {
         self.hang_up();
-        self.conversation.close_run(RunStatus::Cancelled);
+        // With no failure to retry, nothing else could lift it.
+        self.unavailable = false;
+        self.conversation.close_run(status);
         self.close_open_questions();
     }
 
-    pub(super) fn begin_turn(&mut self, draft: Draft, now: Millis) {
+    pub(super) fn send_next(&mut self, now: Millis) {
+        if !self.queue.is_empty() {
+            let draft = self.queue.remove(0);
+            self.begin_turn(draft, now);
+        }
+    }
+
+    fn begin_turn(&mut self, draft: Draft, now: Millis) {
         // Answers that never reached the agent are still owed.
         let owed =
             self.turn.as_mut().filter(|turn| !turn.accepted).map(|turn| std::mem::take(&mut turn.resume));
         let mut resume = self.close_open_questions();
         resume.extend(owed.unwrap_or_default());
         self.forget_turn();
-        self.ask(draft, resume, now);
+        let message = self.conversation.push(draft.message((self.new_id)()));
+        let state = self.conversation.state().clone();
+        self.turn = Some(Turn { message, draft, state, resume, accepted: false });
+        self.start(now);
     }
 
     fn forget_turn(&mut self) {
@@ -150,17 +163,11 @@ impl Chat {
         }
     }
 
-    fn ask(&mut self, draft: Draft, resume: Vec<Resume>, now: Millis) {
-        let message = self.conversation.push(draft.message((self.new_id)()));
-        let state = self.conversation.state().clone();
-        self.turn = Some(Turn { message, draft, state, resume, accepted: false });
-        self.start(now);
-    }
-
     fn start(&mut self, now: Millis) {
         self.hang_up();
         self.failure = None;
         self.diagnostics.clear();
+        self.news = self.news.wrapping_add(1);
         self.connection = Some(Connection { last_heard: now, progress: Progress::Working, ended: None });
         self.conversation.open_run();
         self.effects.push(Effect::Start(Box::new(RunInput {

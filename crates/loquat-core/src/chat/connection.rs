@@ -20,6 +20,7 @@ impl Chat {
 
     /// An event arrived.
     pub fn receive(&mut self, event: Event) {
+        self.news = self.news.wrapping_add(1);
         self.unavailable = false;
         if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.accepted) {
             turn.accepted = true;
@@ -38,6 +39,7 @@ impl Chat {
     /// The stream had a fault that did not end it.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if self.diagnostics.len() < MAX_DIAGNOSTICS {
+            self.news = self.news.wrapping_add(1);
             self.diagnostics.push(diagnostic);
         }
     }
@@ -64,7 +66,7 @@ impl Chat {
         connection.progress = Progress::NotStopped;
         let ended = connection.ended.take();
         if confirmed && self.is_running() {
-            self.end_as_stopped();
+            self.end_early(RunStatus::Cancelled);
         } else if let Some(reason) = ended {
             self.end(reason, now);
         }
@@ -84,18 +86,19 @@ impl Chat {
         }
         let may_stall = self.is_running() && !self.rules.heartbeats;
         match &mut self.connection {
-            Some(connection) if may_stall && connection.ended.is_none() => {
+            Some(connection) if may_stall && connection.progress != Progress::Stopping => {
                 connection.progress = Progress::Stalled
             }
             Some(connection) => {
                 let reason = connection.ended.take().unwrap_or_else(|| Failure::new(FailureKind::Silent, ""));
                 self.end(reason, now);
             }
-            None => {
-                if self.hold.take().is_some_and(|hold| hold.then_retry) {
-                    self.retry(now);
-                }
-            }
+            None => match self.hold.take() {
+                Some(Hold { awaited: true, .. }) if self.failure.is_some() => self.retry(now),
+                // The refused turn went with its conversation.
+                Some(Hold { awaited: true, .. }) => self.send_next(now),
+                _ => {}
+            },
         }
     }
 
@@ -105,15 +108,11 @@ impl Chat {
             RunStatus::Open => {
                 self.conversation.close_run(RunStatus::Failed { message: reason.detail.clone(), code: None });
                 self.unavailable |= reason.kind == FailureKind::Unavailable;
-                self.hold = reason
-                    .retry_after
-                    .map(|wait| Hold { until: now.saturating_add(wait), then_retry: false });
+                self.hold =
+                    reason.retry_after.map(|wait| Hold { until: now.saturating_add(wait), awaited: false });
                 self.failure = Some(reason);
             }
-            RunStatus::Finished if !self.queue.is_empty() => {
-                let draft = self.queue.remove(0);
-                self.begin_turn(draft, now);
-            }
+            RunStatus::Finished => self.send_next(now),
             _ => {}
         }
     }

@@ -49,6 +49,8 @@ pub struct Chat {
     pending: Vec<Attachment>,
     effects: Vec<Effect>,
     diagnostics: Vec<Diagnostic>,
+    /// Counts runs, events and diagnostics.
+    news: usize,
 }
 
 struct Connection {
@@ -71,7 +73,8 @@ struct Turn {
 /// The server asked to be left alone.
 struct Hold {
     until: Millis,
-    then_retry: bool,
+    /// A retry or a message goes out when it ends.
+    awaited: bool,
 }
 
 impl Chat {
@@ -91,6 +94,7 @@ impl Chat {
             pending: Vec::new(),
             effects: Vec::new(),
             diagnostics: Vec::new(),
+            news: 0,
         }
     }
 
@@ -124,6 +128,11 @@ impl Chat {
         self.hold.as_ref().map(|hold| hold.until)
     }
 
+    /// Whether something will be sent at [`Self::held_until`].
+    pub fn awaits_hold(&self) -> bool {
+        self.hold.as_ref().is_some_and(|hold| hold.awaited)
+    }
+
     /// Whether the agent said that it is out of service. New messages wait until a retry gets through.
     pub fn is_unavailable(&self) -> bool {
         self.unavailable
@@ -147,6 +156,13 @@ impl Chat {
     /// The first faults in the current turn's stream.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// Is the same before and after a call only if that changed nothing, apart from what
+    /// [`Conversation::take_changes`] reports.
+    pub fn stamp(&self) -> [usize; 5] {
+        let progress = self.connection.as_ref().map_or(0, |connection| 1 + connection.progress as usize);
+        [self.news, progress, self.hold.is_some().into(), self.queue.len(), self.pending.len()]
     }
 
     /// What the transport must do, in order. Look after every call that changes the chat.

@@ -71,7 +71,7 @@ fn stop_hangs_up_keeps_the_text_and_holds_the_queue() {
     chat.send("2".into(), 0);
     chat.take_effects();
     receive(&mut chat, [started(), say("a", "Half")]);
-    chat.stop();
+    chat.stop(0);
     assert_eq!(chat.take_effects(), [Effect::HangUp]);
     assert_eq!(outline(&chat.conversation), ["user: 1", "assistant: Half"]);
     assert_eq!(
@@ -183,15 +183,15 @@ fn where_heartbeats_are_promised_silence_hangs_up_once() {
 #[test]
 fn a_transport_that_cannot_cancel_has_no_stop() {
     let mut chat = running(Rules { cancel: Cancel::None, ..Rules::default() });
-    chat.stop();
+    chat.stop(0);
     assert_eq!((chat.can_stop(), chat.is_running(), chat.take_effects()), (false, true, Vec::new()));
 }
 
 #[test]
 fn a_server_is_asked_once_and_the_run_is_stopped_only_when_it_confirms() {
     let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
-    chat.stop();
-    chat.stop();
+    chat.stop(0);
+    chat.stop(0);
     assert_eq!(chat.take_effects(), [Effect::Cancel]);
     close(&mut chat);
     assert_eq!((chat.phase(), last_ending(&chat)), (Phase::Running(Progress::Stopping), None));
@@ -202,10 +202,10 @@ fn a_server_is_asked_once_and_the_run_is_stopped_only_when_it_confirms() {
 #[test]
 fn a_run_that_the_server_did_not_stop_goes_on() {
     let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
-    chat.stop();
+    chat.stop(0);
     chat.cancelled(false, 0);
     assert_eq!((chat.phase(), chat.can_stop()), (Phase::Running(Progress::NotStopped), true));
-    chat.stop();
+    chat.stop(0);
     close(&mut chat);
     chat.cancelled(false, 0);
     assert_eq!(chat.phase(), Phase::Failed(&Failure::new(FailureKind::CutOff, "")));
@@ -214,7 +214,7 @@ fn a_run_that_the_server_did_not_stop_goes_on() {
 #[test]
 fn a_run_that_finishes_before_the_confirmation_is_not_marked() {
     let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
-    chat.stop();
+    chat.stop(0);
     receive(&mut chat, [ended(None)]);
     chat.cancelled(true, 0);
     assert_eq!((chat.phase(), last_ending(&chat)), (Phase::Idle, None));
@@ -296,4 +296,52 @@ fn an_agent_may_rule_out_a_retry() {
     assert!(!chat.can_retry());
     chat.send("2".into(), 0);
     assert_eq!(runs(&mut chat).len(), 1);
+}
+
+#[test]
+fn a_stalled_run_waits_for_the_server_to_confirm_a_stop() {
+    for (answered, ending) in [(true, Ending::Stopped), (false, Ending::Incomplete)] {
+        let mut chat = running(Rules { cancel: Cancel::Server, ..Rules::default() });
+        chat.tick(90_000);
+        chat.stop(100_000);
+        chat.tick(189_999);
+        assert_eq!(chat.phase(), Phase::Running(Progress::Stopping));
+        if answered {
+            chat.cancelled(true, 189_999);
+        }
+        chat.tick(190_000);
+        assert_eq!(last_ending(&chat), Some(ending));
+    }
+}
+
+#[test]
+fn a_changed_message_replaces_one_that_is_held() {
+    for (kind, wait) in [(FailureKind::Unavailable, None), (FailureKind::RateLimited, Some(30_000))] {
+        let mut chat = refused(kind, wait);
+        chat.resend("changed".into(), 2_000);
+        assert_eq!(chat.is_running(), wait.is_none());
+        chat.tick(31_000);
+        assert_eq!(runs(&mut chat).iter().map(texts).collect::<Vec<_>>(), [["changed"]]);
+        assert!(chat.queue().is_empty());
+    }
+}
+
+#[test]
+fn stopping_a_retry_lifts_unavailable() {
+    let mut chat = refused(FailureKind::Unavailable, None);
+    chat.retry(2_000);
+    chat.stop(3_000);
+    chat.send("2".into(), 4_000);
+    assert!(chat.is_running());
+}
+
+#[test]
+fn a_wait_outlasts_hydrate_and_does_not_run_the_history_again() {
+    let mut chat = refused(FailureKind::RateLimited, Some(30_000));
+    let history = [("q", Role::User), ("a", Role::Assistant)];
+    chat.hydrate(history.map(|(id, role)| Message::with_text(id, role, id)).into(), None, None);
+    chat.send("2".into(), 2_000);
+    assert!(!chat.is_running());
+    chat.tick(31_000);
+    assert_eq!(runs(&mut chat).iter().map(texts).collect::<Vec<_>>(), [["q", "a", "2"]]);
 }

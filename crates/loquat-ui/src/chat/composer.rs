@@ -83,7 +83,8 @@ impl Composer {
         for edge in ["selectionStart", "selectionEnd"] {
             js::set(&self.input, edge, &js::get(stand_in, edge));
         }
-        if stand_in.matches(":focus") == Ok(true) {
+        // `:focus` does not match while another window is in front.
+        if js::get(&stand_in.get_root_node(), "activeElement") == JsValue::from(stand_in) {
             self.focus();
         }
     }

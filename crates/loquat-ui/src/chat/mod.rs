@@ -17,7 +17,7 @@ mod welcome;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use loquat_core::Chat;
+use loquat_core::{Chat, Role};
 use loquat_js::tasks::Callback;
 use loquat_js::{Store, js};
 use wasm_bindgen::JsValue;
@@ -45,7 +45,7 @@ impl ChatElement {
 }
 
 impl Behaviour for ChatElement {
-    fn tell(&mut self, host: &Element, name: &str, _: &JsValue) {
+    fn tell(&mut self, host: &Element, name: &str, value: &JsValue) {
         let store = &self.store;
         match (name, &self.view) {
             ("connected", None) => self.view = ChatView::new(host, store, &self.draft),
@@ -55,7 +55,8 @@ impl Behaviour for ChatElement {
                 self.view = None;
                 store.abort();
             }
-            ("submit", Some(view)) => view.composer.submit(),
+            ("options", _) => store.set_options(value.clone()),
+            ("follow", Some(view)) => view.transcript.follow(),
             ("fences" | "allow-urls", Some(view)) => view.transcript.remount(),
             ("prompts" | "placeholder", Some(view)) => view.configure(),
             _ => {}
@@ -104,7 +105,7 @@ impl ChatView {
                 dom::emit(&host, "loquat-custom", &signal);
             });
             Self {
-                restored: Cell::new(false),
+                restored: Cell::new(store.chat().unsent().is_some_and(|unsent| unsent.text == draft)),
                 was_unsent: Cell::new(store.chat().unsent().is_some()),
                 stop_listening: store.on_custom(on_custom.function().into()),
                 _on_custom: on_custom,
@@ -117,7 +118,6 @@ impl ChatView {
             }
         });
         let subscriber = Rc::downgrade(&view);
-        store.set_options(host.into());
         store.set_view(Some(Rc::new(move || subscriber.upgrade().into_iter().for_each(|view| view.draw()))));
         if !draft.is_empty() {
             view.composer.add(draft);
@@ -157,8 +157,8 @@ impl ChatView {
                 self.restored.set(true);
             }
             (None, true) if self.restored.take() => {
-                let asked = chat.conversation.messages().next_back().map(|message| message.text());
-                if asked == Some(self.composer.draft()) {
+                let asked = chat.conversation.messages().rfind(|message| message.role == Role::User);
+                if asked.map(|message| message.text()) == Some(self.composer.draft()) {
                     self.composer.clear();
                 }
             }
@@ -190,7 +190,7 @@ impl ChatView {
             "send" => self.composer.submit(),
             // The second click of a double click on Send lands on Stop.
             "stop" if js::get(event, "detail").as_f64() > Some(1.0) => {}
-            "stop" => self.store.command(&mut |chat, _| chat.stop()),
+            "stop" => self.store.command(&mut Chat::stop),
             "prompt" => self.send(value),
             "remove" => self.store.command(&mut |chat, _| drop(chat.unqueue(index, false))),
             "edit" => {
@@ -225,7 +225,6 @@ impl ChatView {
 impl Drop for ChatView {
     fn drop(&mut self) {
         self.store.set_view(None);
-        self.store.set_options(JsValue::UNDEFINED);
         let _ = js::call(&self.stop_listening, &JsValue::UNDEFINED, &[]);
         dom::write(&self.context.root, "");
     }

@@ -36,7 +36,7 @@ pub fn rehearse(context: &Rc<Context>) {
     }
     Decoder::new(Protocol::AgUi).push(ANSWER, &mut decoded);
     decoded.events.into_iter().for_each(|event| chat.receive(event));
-    chat.stop();
+    chat.stop(0);
 
     let stage = dom::child(&context.root, "div", "stage");
     let mut rows = Stack::new(context, &stage);

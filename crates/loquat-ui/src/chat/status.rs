@@ -1,6 +1,6 @@
 //! The end of the transcript: that the agent is working, or what went wrong and how to go on.
 
-use loquat_core::{Chat, Ending, Failure, FailureKind, Phase, Progress, Role, RunStatus};
+use loquat_core::{Chat, Failure, FailureKind, Phase, Progress, Role, RunStatus};
 use web_sys::Element;
 
 use crate::icons::{self, Icon};
@@ -35,7 +35,7 @@ impl Status {
             let news = match run.status {
                 RunStatus::Open => strings::ANSWERING,
                 RunStatus::Finished => strings::ANSWER_READY,
-                RunStatus::Cancelled if was_stopped(chat) => strings::STOPPED,
+                RunStatus::Cancelled => strings::STOPPED,
                 _ => "",
             };
             dom::write(&self.announcer, news);
@@ -133,15 +133,6 @@ fn explain(failure: &Failure, held: bool) -> (String, String) {
         };
     }
     (title, detail)
-}
-
-/// A quiet teardown also cancels the run, but leaves no mark.
-fn was_stopped(chat: &Chat) -> bool {
-    let entries = chat.conversation.path().iter().map(|&key| chat.conversation.entry(key));
-    entries
-        .rev()
-        .find(|entry| entry.message.role != Role::Tool)
-        .is_some_and(|entry| entry.ending == Some(Ending::Stopped))
 }
 
 /// Whether the newest message already shows that the agent is at work.

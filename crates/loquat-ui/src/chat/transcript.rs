@@ -239,6 +239,10 @@ impl Transcript {
             event.prevent_default();
             self.context.toggle_details(&details);
         }
+        // Rows that a hidden tab has not drawn over may be of another conversation.
+        if self.store.has_changes() {
+            self.draw();
+        }
         for (_, row) in self.rows.borrow_mut().mounted() {
             row.update(&self.store.chat().conversation);
         }
