@@ -1,5 +1,5 @@
 // The element with real servers.
-import { startLoquat, startPydantic } from '../agents/start.js';
+import { startAiSdk, startLoquat, startPydantic } from '../agents/start.js';
 import { Chat, countColours, expect, part, test } from './support/test.js';
 
 test('the demo app holds a conversation', async ({ page }) => {
@@ -18,6 +18,23 @@ test('the demo app holds a conversation', async ({ page }) => {
     await expect(chat.alert).toContainText('The demo failed on purpose');
   } finally {
     loquat.stop();
+  }
+});
+
+test('an AI SDK route holds two turns with a tool call', async ({ page, open }) => {
+  const route = await startAiSdk();
+  try {
+    await open(`<loquat-chat endpoint="${route.url}" protocol="ai-sdk"></loquat-chat>`);
+    const chat = new Chat(page.locator('loquat-chat'));
+    await chat.submit('What is the weather?');
+    await expect(chat.answers).toHaveText(['Turn 1: Sunny, 21 degrees.']);
+    // The route refuses a history that has lost the call's signature or its step.
+    await chat.submit('And again?');
+    await expect(chat.answers).toHaveText(['Turn 1: Sunny, 21 degrees.', 'Turn 2: Sunny, 21 degrees.']);
+    await expect(chat.tools).toHaveText([/get_weather.*Graz.*Done/]);
+    await expect(chat.alert).toHaveCount(0);
+  } finally {
+    route.stop();
   }
 });
 

@@ -39,7 +39,7 @@ test('an answer that is not a stream gives one readable line', async ({ chat }) 
     [401, 'application/json', '{"error":{"message":"Bad key"}}', /refused \(HTTP 401\)\s*Bad key$/],
     [422, 'application/json', '{"detail":[{"msg":"Field required"}]}', /HTTP 422\)\s*Field required$/],
     [502, 'text/html', html('Bad\n  Gateway'), /HTTP 502\)\s*Bad Gateway$/],
-    [503, 'text/html', html('We&#39;ll be back &amp; better'), /HTTP 503\)\s*We'll be back & better$/],
+    [503, 'text/html', html('We&#39;ll be back &amp; better'), /unavailable\s*We'll be back & better$/],
     [500, 'text/plain', 'long '.repeat(50_000), /HTTP 500\)\s*(long ){10,80}\S*…$/],
     [404, 'text/plain', '', /HTTP 404\)$/],
     [200, 'text/html', html('My app'), /could not be read.*My app/],
@@ -65,15 +65,15 @@ test('an agent that cannot be reached is named as the cause', async ({ otherSite
   await expectRecovery(chat, ['user: Hello']);
 });
 
-test('a missing endpoint or an unknown protocol names the attribute', async ({ page, open, agent }) => {
-  await open('<loquat-chat protocol="smoke-signals"></loquat-chat>');
+test('a missing or wrong attribute is named', async ({ page, open, agent }) => {
+  await open('<loquat-chat protocol="smoke-signals" credentials="yes"></loquat-chat>');
   const chat = new Chat(page.locator('loquat-chat'), agent);
   await chat.submit('Hello');
-  await expect(chat.alert).toContainText('endpoint attribute');
-  await setAttribute(chat.element, 'endpoint', '/agent');
-  await chat.retryButton.click();
-  await expect(chat.alert).toContainText(/protocol attribute.*ag-ui/);
-  await setAttribute(chat.element, 'protocol', 'AG-UI');
+  for (const [name, value] of Object.entries({ protocol: 'AG-UI', endpoint: '/agent', credentials: 'omit' })) {
+    if (name !== 'protocol') await chat.retryButton.click();
+    await expect(chat.alert).toContainText(`${name} attribute`);
+    await setAttribute(chat.element, name, value);
+  }
   await expectRecovery(chat, ['user: Hello']);
 });
 

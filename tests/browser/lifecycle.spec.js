@@ -84,6 +84,7 @@ test('removing a chat hangs up, and putting it back shows the conversation and t
   await element.evaluate((host) => document.querySelector('main').append(host));
   await expect(part(chat.element, 'message')).toHaveText(['Hello', 'Half']);
   await expect(chat.input).toHaveValue('Draft');
+  await expect(chat.ending.or(chat.alert)).toHaveCount(0);
   expect((await chat.ask('Again')).history).toEqual(['user: Hello', 'assistant: Half', 'user: Again']);
 });
 

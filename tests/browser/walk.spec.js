@@ -8,10 +8,9 @@ for (const seed of [1, 2]) {
   test(`a random walk leaves the chat working (seed ${seed})`, async ({ page, chat }) => {
     let state = seed;
     const below = (limit) => Math.floor(((state = (state * 48_271) % 2_147_483_647) / 2_147_483_647) * limit);
-    const call = (method, ...values) => chat.element.evaluate((element, [name, rest]) => element[name](...rest), [method, values]);
     const again = async (method, ...values) => {
-      await call('stop');
-      await call(method, ...values);
+      await chat.call('stop');
+      await chat.call(method, ...values);
       run = await chat.agent.next();
     };
     let run = await chat.ask();
@@ -32,6 +31,7 @@ for (const seed of [1, 2]) {
       () => setAttribute(chat.element, 'allow-urls', `/${state}/`),
       () => again('send', 'More'),
       () => again('retry'),
+      () => chat.call('hydrate', history(1 + below(60))).then(() => again('retry')),
     ];
     for (let step = 0; step < 70; step++) {
       await moves[below(moves.length)]();

@@ -1,4 +1,4 @@
-// An AG-UI agent that a test drives event by event.
+// An agent that a test drives event by event. It speaks AG-UI, except through `frames` and `raw`.
 import { EventEmitter, once } from 'node:events';
 import { json } from 'node:stream/consumers';
 
@@ -42,17 +42,30 @@ class Run {
   }
 
   /** Answers with something other than a stream. */
-  respond(status, type, body) {
-    this.#response.writeHead(status, { 'content-type': type }).end(body);
+  respond(status, type, body, headers) {
+    this.#response.writeHead(status, { 'content-type': type, ...headers }).end(body);
+  }
+
+  refuse(status, reason = {}, headers = {}) {
+    this.respond(status, 'application/json', JSON.stringify(reason), headers);
+  }
+
+  /** Writes bytes with no AG-UI event before them. */
+  raw(bytes) {
+    if (!this.#response.headersSent) this.#response.writeHead(200, { 'content-type': 'text/event-stream' });
+    this.#response.write(bytes);
+    return this;
+  }
+
+  /** Writes frames of any format. */
+  frames(protocol, frames) {
+    const named = ({ type, ...fields }) => `event: ${type}\n${frame(fields)}`;
+    return this.raw(frames.map(protocol.startsWith('agent') ? named : frame).join(''));
   }
 
   write(bytes) {
-    if (!this.#response.headersSent) {
-      this.#response.writeHead(200, { 'content-type': 'text/event-stream' });
-      this.emit('RUN_STARTED', this.#ids());
-    }
-    this.#response.write(bytes);
-    return this;
+    if (!this.#response.headersSent) this.raw(frame({ type: 'RUN_STARTED', ...this.#ids() }));
+    return this.raw(bytes);
   }
 
   emit(type, fields) {

@@ -15,8 +15,11 @@ export class Chat {
     this.sendButton = button('Send');
     this.stopButton = button('Stop');
     this.retryButton = button('Try again');
+    this.loginButton = button('Sign in');
     this.jumpButton = button('Jump to latest');
     this.copyButton = button('Copy code');
+    this.messages = part(element, 'message');
+    this.status = part(element, 'status');
     this.bubbles = part(element, 'bubble');
     this.answers = part(element, 'markdown');
     this.reasoning = part(element, 'reasoning');
@@ -48,6 +51,16 @@ export class Chat {
   async load(messages) {
     (await this.ask()).snapshot(messages).finish();
     await this.idle();
+  }
+
+  /** The state of its store. */
+  snapshot() {
+    return this.element.evaluate((element) => element.store.snapshot());
+  }
+
+  /** Calls a method of the element, as the host's script would. */
+  call(method, ...values) {
+    return this.element.evaluate((element, [name, rest]) => element[name](...rest), [method, values]);
   }
 
   async idle() {

@@ -6,7 +6,7 @@ import { extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Agent } from './agent.js';
 
-const WEB = process.env.LOQUAT_WEB ?? fileURLToPath(new URL('../../../dist/web', import.meta.url));
+export const WEB = process.env.LOQUAT_WEB ?? fileURLToPath(new URL('../../../dist/web', import.meta.url));
 const TYPES = { '': 'text/html; charset=utf-8', '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml', '.wasm': 'application/wasm' };
 const PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="300"><rect width="200" height="300"/></svg>';
 
@@ -49,8 +49,9 @@ export class Site {
     const { pathname } = new URL(request.url, this.origin);
     this.requests.push(request.url);
     response.setHeader('content-security-policy', this.policy);
-    response.setHeader('access-control-allow-origin', '*');
-    response.setHeader('access-control-allow-headers', '*');
+    response.setHeader('access-control-allow-origin', request.headers.origin ?? '*');
+    response.setHeader('access-control-allow-headers', request.headers['access-control-request-headers'] ?? '');
+    response.setHeader('access-control-allow-credentials', 'true');
     if (request.method === 'OPTIONS') return response.end();
     if (request.method === 'POST') return this.agent.accept(request, response);
     if (this.#held?.pattern.test(pathname)) await this.#held.released;
