@@ -2,6 +2,7 @@
 //!
 //! The binary's build script and `cargo xtask` both call [`build`]. It needs only Rust.
 
+mod names;
 mod script;
 mod target;
 mod wasm;

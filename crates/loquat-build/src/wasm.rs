@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{KEEP_NAMES, TARGET, fingerprint, target};
+use crate::{KEEP_NAMES, TARGET, fingerprint, names, target};
 
 pub struct Compiler<'a> {
     workspace: &'a Path,
@@ -73,8 +73,13 @@ impl Module {
         let keep_names = env::var_os(KEEP_NAMES).is_some_and(|value| value == "1");
         let folder = scratch.join(&self.name);
         let stamp_file = folder.with_extension("stamp");
-        // A module names its version of wasm-bindgen, and this file holds the settings.
-        let stamp = fingerprint(&(fs::read(&self.wasm)?, keep_names, include_str!("wasm.rs")));
+        // A module names its version of wasm-bindgen, and these files hold the settings.
+        let stamp = fingerprint(&(
+            fs::read(&self.wasm)?,
+            keep_names,
+            include_str!("wasm.rs"),
+            include_str!("names.rs"),
+        ));
         if fs::read_to_string(&stamp_file).is_ok_and(|last| last == stamp) {
             return Ok(folder);
         }
@@ -90,6 +95,11 @@ impl Module {
             .remove_producers_section(true)
             .generate(&folder)
             .with_context(|| format!("wasm-bindgen failed on {}", self.name))?;
+        let paths = [folder.join(format!("{}_bg.wasm", self.name)), folder.join(format!("{}.js", self.name))];
+        let (mut module, mut script) = (fs::read(&paths[0])?, fs::read(&paths[1])?);
+        names::count_instead_of_hashing(&mut module, &mut script);
+        fs::write(&paths[0], module)?;
+        fs::write(&paths[1], script)?;
         fs::write(&stamp_file, stamp)?;
         Ok(folder)
     }
