@@ -17,6 +17,11 @@ export function startPydantic() {
   return start(python, [inCheckout('tests/agents/pydantic_agent.py')]);
 }
 
+/** A route of the AI SDK, whose URL is its endpoint. */
+export function startAiSdk() {
+  return start(process.execPath, [inCheckout('tests/agents/ai_sdk_agent.js')]);
+}
+
 async function start(program, args) {
   const env = { ...process.env, LOQUAT_TOKEN: '' };
   const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });

@@ -1,22 +1,10 @@
 // The protocol's own client, which fails a run that breaks its rules, against the binary.
 import { HttpAgent } from '@ag-ui/client';
-import { expect, test as base } from '@playwright/test';
+import { expect } from '@playwright/test';
 import { startLoquat, startPydantic } from '../agents/start.js';
+import { credentials, test } from './fixture.js';
 
-const test = base.extend({
-  start: async ({}, use) => {
-    const servers = [];
-    await use(async (starting) => {
-      servers.push(await starting);
-      return servers.at(-1);
-    });
-    for (const server of servers) server.stop();
-  },
-});
-
-function connect({ origin, token }) {
-  return new HttpAgent({ url: `${origin}/agent`, headers: token ? { authorization: `Bearer ${token}` } : {} });
-}
+const connect = (loquat) => new HttpAgent({ url: `${loquat.origin}/agent`, headers: credentials(loquat) });
 
 async function ask(client, content) {
   let last;

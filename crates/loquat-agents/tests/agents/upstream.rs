@@ -84,7 +84,7 @@ async fn each_failure_is_one_line_without_credentials() {
         ("/missing", "answered 404 Not Found; check the path"),
         ("/page", "answered with text/html, not text/event-stream"),
         ("/loop", "answered 307"),
-        ("/other", "sent events that are not ag-ui"),
+        ("/other", "sent events that are --protocol ai-sdk"),
     ] {
         let message = failure(upstream(&host, path)).await;
         assert!(message.starts_with(&format!("The agent at {host} {cause}")), "{message}");
@@ -137,4 +137,20 @@ async fn giving_up_a_run_hangs_up_on_the_agent() {
     assert!(!hung_up.is_cancelled());
     drop(answer);
     tokio::time::timeout(Duration::from_secs(10), hung_up.cancelled()).await.unwrap();
+}
+
+#[tokio::test]
+async fn silence_fails_a_run_where_heartbeats_are_promised() {
+    let start = || stream::iter([io::Result::Ok("event: loaded\ndata: {\"turnId\":\"t\"}\n\n")]);
+    let agent = async move || events(Body::from_stream(start().chain(stream::pending())));
+    let url = format!("http://{}/", serve(Router::new().route("/", post(agent))));
+    let upstream = Upstream::new(url.parse().unwrap(), Protocol::AgentKit, HeaderMap::new()).unwrap();
+    let mut events = upstream.run(asking("Hi"), Default::default());
+    assert!(matches!(events.next().await.unwrap().kind, EventKind::RunStarted { .. }));
+    tokio::time::pause();
+    let last = events.next().await.unwrap().kind;
+    assert!(
+        matches!(&last, EventKind::RunError { message, .. } if message.ends_with("for 90 seconds.")),
+        "{last:?}"
+    );
 }

@@ -71,3 +71,25 @@ async fn bad_requests_are_refused_with_a_reason() {
     assert_eq!(post(RUN.to_owned() + &" ".repeat(3 << 20)).await.unwrap().status(), 200);
     assert!(refusal(server.request(Method::GET, "/agent").send().await.unwrap(), 405).await.contains("POST"));
 }
+
+#[tokio::test]
+async fn other_formats_have_their_own_route_header_and_heartbeat() {
+    let (sender, inputs) = mpsc::channel();
+    let agent = move |input, _| {
+        sender.send(input).unwrap();
+        stream::pending().boxed()
+    };
+    let server = Server::start(agent, |_| {});
+    let post = |path, body: &'static str| server.request(Method::POST, path).body(body).send();
+    assert!(refusal(post("/agent/soap", "{}").await.unwrap(), 404).await.contains("agentic-sse"));
+    assert!(refusal(post("/agent/agentkit", RUN).await.unwrap(), 400).await.contains("text is missing"));
+
+    let ai_sdk = post("/agent/ai-sdk", r#"{"messages":[]}"#).await.unwrap();
+    assert_eq!(ai_sdk.headers()["x-vercel-ai-ui-message-stream"], "v1");
+    let mut agentkit = post("/agent/agentkit", r#"{"text":"Hi"}"#).await.unwrap();
+    let [first, second]: [loquat_core::RunInput; 2] = [(); 2].map(|()| inputs.recv().unwrap());
+    assert!(first.thread_id != second.thread_id && first.run_id != second.run_id);
+
+    tokio::time::pause();
+    assert!(agentkit.chunk().await.unwrap().unwrap().starts_with(b"event: heartbeat\ndata: {\"seq\":1}\n\n"));
+}

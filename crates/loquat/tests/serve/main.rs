@@ -1,6 +1,7 @@
 //! `loquat serve` and `loquat assets`, as a user runs them.
 
 mod assets;
+mod formats;
 mod sources;
 
 use std::io::{BufRead, BufReader, read_to_string};

@@ -21,6 +21,7 @@ use crate::turn::PROVISIONAL;
 #[derive(Default)]
 pub(crate) struct Writer {
     is_open: bool,
+    start: Value,
     is_provisional: bool,
     /// Counts steps from 1.
     step: usize,
@@ -159,7 +160,8 @@ impl Writer {
         if earlier == 0 && !id.is_empty() {
             start["messageId"] = id.into();
         }
-        send(out, start, None);
+        send(out, start.clone(), None);
+        self.start = start;
     }
 
     /// Starts a step if a new part needs one.
@@ -277,6 +279,8 @@ impl Writer {
         // A client that finds results in the last step sends them back for a reply.
         if self.is_provisional && self.step_has_result || self.step_has_reply && !waits {
             self.next_step(out);
+            // The official reader publishes an empty step only when it is told the message's id again.
+            send(out, self.start.take(), None);
         }
         self.close(
             json!({"type": "finish", "finishReason": if waits { "tool-calls" } else { "stop" }}),
