@@ -77,6 +77,7 @@ async fn each_failure_is_one_line_without_credentials() {
             .route("/locked", post((StatusCode::UNAUTHORIZED, "The key secret is wrong")))
             .route("/page", post(Html("<p>secret")))
             .route("/loop", post(Redirect::temporary("/loop")))
+            .route("/unknown", post(async || events(sse(&[r#"{"choices":[]}"#]))))
             .route("/other", post(async || events(sse(&[r#"{"type":"text-start","id":"a"}"#])))),
     );
     for (path, cause) in [
@@ -84,7 +85,8 @@ async fn each_failure_is_one_line_without_credentials() {
         ("/missing", "answered 404 Not Found; check the path"),
         ("/page", "answered with text/html, not text/event-stream"),
         ("/loop", "answered 307"),
-        ("/other", "sent events that are --protocol ai-sdk"),
+        ("/other", "answered in ai-sdk, not ag-ui; start Loquat with --protocol ai-sdk"),
+        ("/unknown", "sent events that are not ag-ui"),
     ] {
         let message = failure(upstream(&host, path)).await;
         assert!(message.starts_with(&format!("The agent at {host} {cause}")), "{message}");

@@ -172,6 +172,9 @@ fn text_survives_any_split_of_its_utf16() {
     seeded(150).run(&deltas, check).unwrap();
 }
 
+/// Where bytes are replaced, how many, and by what.
+type Edit = (Index, usize, &'static [u8]);
+
 /// Frames are dropped, repeated and damaged. What comes out is lawful AG-UI, and encodes in any format.
 #[test]
 fn garbage_never_panics_and_decodes_to_lawful_events() {
@@ -188,17 +191,12 @@ fn garbage_never_panics_and_decodes_to_lawful_events() {
         b"}",
         b"-1",
     ]);
-    let (moves, edits) = (vec(any::<(Index, Index)>(), 0..12), vec((any::<Index>(), 0..8_usize, junk), 0..8));
-    let check = |(events, protocol, moves, edits): (
-        Vec<Event>,
-        Protocol,
-        Vec<(Index, Index)>,
-        Vec<(Index, usize, &[u8])>,
-    )| {
+    let (moves, edits) = (vec(any::<[Index; 2]>(), 0..12), vec((any::<Index>(), 0..8_usize, junk), 0..8));
+    let check = |(events, protocol, moves, edits): (Vec<Event>, Protocol, Vec<[Index; 2]>, Vec<Edit>)| {
         let input = asking("r");
         let stream = encode(protocol, &input, &events);
         let mut frames: Vec<&str> = stream.split_inclusive("\n\n").collect();
-        for (from, to) in moves {
+        for [from, to] in moves {
             *to.get_mut(&mut frames) = *from.get(&frames);
         }
         let mut bytes = frames.concat().into_bytes();
