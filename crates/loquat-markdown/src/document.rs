@@ -189,7 +189,8 @@ impl Document {
 
         let text = std::mem::take(&mut self.text);
         let old_line_start = self.line_start;
-        for (end, current) in text.bytes().enumerate().skip(start) {
+        for end in start..text.len() {
+            let current = byte(&text, end);
             if current == b'\n' || current == b'\r' {
                 if current == b'\r' || byte(&text, end.wrapping_sub(1)) != b'\r' {
                     self.whole_line(&text, end);

@@ -136,6 +136,7 @@ pub enum Tag {
 
 impl Tag {
     /// The name of the HTML element.
+    #[inline(never)] // One copy for all its callers is a smaller download.
     pub fn name(&self) -> &'static str {
         match self {
             Tag::Paragraph => "p",

@@ -20,6 +20,11 @@ pub fn before(text: &str, at: usize) -> char {
     part(text, 0, at).chars().next_back().unwrap_or(' ')
 }
 
+/// The last character, or NUL.
+pub fn last(text: &str) -> char {
+    text.chars().next_back().unwrap_or('\0')
+}
+
 /// The character that starts at `at`, or a space.
 pub fn after(text: &str, at: usize) -> char {
     from(text, at).chars().next().unwrap_or(' ')
@@ -32,6 +37,7 @@ pub fn is_in(byte: u8, set: &[u8]) -> bool {
 }
 
 /// How many bytes at the start of `text` pass `test`.
+#[inline(never)] // One copy for all its callers is a smaller download.
 pub fn count(text: &str, test: fn(u8) -> bool) -> usize {
     text.bytes().take_while(|&byte| test(byte)).count()
 }

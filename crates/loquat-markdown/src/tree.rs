@@ -1,6 +1,7 @@
 //! Builds a tree of [`Node`]s of bounded depth from a flat sequence of calls.
 
-use crate::{Node, Tag};
+use crate::url::is_image;
+use crate::{Image, Node, Tag};
 
 /// No tree is deeper than this, so walking one by recursion is safe.
 const MAX_DEPTH: usize = 32;
@@ -9,19 +10,35 @@ const MAX_DEPTH: usize = 32;
 pub struct Tree {
     /// The children, so far, of the innermost open element.
     pub nodes: Vec<Node>,
-    /// Each open element and its earlier siblings. `None` is too deep, and leaves only its children.
+    /// Each open element and its earlier siblings. `None`, too deep or in an image, leaves only its children.
     open: Vec<Option<(Tag, Vec<Node>)>>,
     depth: usize,
+    /// The level inside the outermost open image, where only the text of nodes is kept.
+    image_level: Option<usize>,
+    /// Whether the last node is that image, which takes the text as its description.
+    is_describing: bool,
 }
 
 impl Tree {
     pub fn open(&mut self, tag: Tag) {
         // Two levels are kept for a leaf element and its text.
-        if self.depth + 2 >= MAX_DEPTH {
+        if self.depth + 2 >= MAX_DEPTH || self.image_level.is_some() {
             return self.open.push(None);
         }
         self.depth += 1;
         self.open.push(Some((tag, std::mem::take(&mut self.nodes))));
+    }
+
+    /// Opens an image. One that is refused or inside another leaves only its description.
+    pub fn open_image(&mut self, image: Image) {
+        self.open.push(None);
+        if self.image_level.is_none() {
+            self.is_describing = is_image(&image.url);
+            if self.is_describing {
+                self.push(Node::Image(image));
+            }
+            self.image_level = Some(self.level());
+        }
     }
 
     pub fn innermost(&self) -> Option<&Tag> {
@@ -29,6 +46,9 @@ impl Tree {
     }
 
     pub fn close(&mut self) {
+        if self.image_level == Some(self.level()) {
+            (self.image_level, self.is_describing) = (None, false);
+        }
         if let Some(Some((tag, siblings))) = self.open.pop() {
             self.depth -= 1;
             let children = std::mem::replace(&mut self.nodes, siblings);
@@ -48,7 +68,7 @@ impl Tree {
     }
 
     pub fn push(&mut self, node: Node) {
-        self.nodes.push(node);
+        if self.image_level.is_some() { self.flatten(&node) } else { self.nodes.push(node) }
     }
 
     /// Adds an element that holds only `text`.
@@ -59,33 +79,27 @@ impl Tree {
     pub fn text(&mut self, text: &str) {
         match self.nodes.last_mut() {
             Some(Node::Text(last)) => last.push_str(text),
+            Some(Node::Image(image)) if self.is_describing => image.alt.push_str(text),
             _ if text.is_empty() => {}
-            _ => self.push(Node::Text(text.into())),
+            _ => self.nodes.push(Node::Text(text.into())),
         }
     }
 
-    /// Closes everything and gives the text without its markup.
-    pub fn into_plain_text(mut self) -> String {
-        self.close_to(0);
-        let mut text = String::new();
-        flatten(&self.nodes, &mut text);
-        text
+    /// Adds the text of an inline leaf, without its markup.
+    pub fn flatten(&mut self, leaf: &Node) {
+        match leaf {
+            Node::Text(text) | Node::Math { tex: text, .. } => self.text(text),
+            Node::Element(_, children) => match children.first() {
+                Some(child) => self.flatten(child),
+                // A line break.
+                None => self.text(" "),
+            },
+            _ => {}
+        }
     }
 }
 
 /// An element that holds only `text`.
 pub fn leaf(tag: Tag, text: &str) -> Node {
     Node::Element(tag, if text.is_empty() { Vec::new() } else { vec![Node::Text(text.into())] })
-}
-
-fn flatten(nodes: &[Node], out: &mut String) {
-    for node in nodes {
-        match node {
-            Node::Text(text) | Node::Math { tex: text, .. } => out.push_str(text),
-            Node::Element(Tag::Break, _) => out.push(' '),
-            Node::Element(_, children) => flatten(children, out),
-            Node::Image(image) => out.push_str(&image.alt),
-            Node::Code(_) => {}
-        }
-    }
 }

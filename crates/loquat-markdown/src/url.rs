@@ -1,5 +1,7 @@
 //! Which addresses a reply may link to.
 
+use crate::text::{byte, count, count_of, from, is_in, starts};
+
 /// Where a link leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -13,24 +15,16 @@ pub enum Target {
 
 /// Judges `url` as a browser's URL parser reads it. `None` means that it must not become a link.
 pub fn link_target(url: &str) -> Option<Target> {
-    let mut bytes = significant(url);
-    let mut scheme = Vec::new();
-    loop {
-        match bytes.next() {
-            Some(b'/' | b'\\') if scheme.is_empty() => {
-                let names_host = matches!(bytes.next(), Some(b'/' | b'\\'));
-                return Some(if names_host { Target::Web } else { Target::Internal });
-            }
-            Some(b':') if !scheme.is_empty() => break,
-            Some(byte @ b'a'..=b'z') => scheme.push(byte),
-            Some(byte @ (b'0'..=b'9' | b'+' | b'-' | b'.')) if !scheme.is_empty() => scheme.push(byte),
-            _ => return Some(Target::Internal),
-        }
-    }
-    match scheme.as_slice() {
-        b"http" | b"https" => Some(Target::Web),
-        b"mailto" | b"tel" => Some(Target::Contact),
-        _ => None,
+    let url = significant(url);
+    let slashes = count_of(&url, b"/\\");
+    let scheme = count(&url, |byte| byte.is_ascii_alphanumeric() || is_in(byte, b"+-."));
+    if slashes > 1 || starts(&url, "http:") || starts(&url, "https:") {
+        Some(Target::Web)
+    } else if starts(&url, "mailto:") || starts(&url, "tel:") {
+        Some(Target::Contact)
+    } else {
+        let has_scheme = byte(&url, 0).is_ascii_alphabetic() && byte(&url, scheme) == b':';
+        (!has_scheme).then_some(Target::Internal)
     }
 }
 
@@ -38,14 +32,20 @@ pub fn link_target(url: &str) -> Option<Target> {
 pub(crate) fn is_image(url: &str) -> bool {
     match link_target(url) {
         Some(target) => target != Target::Contact,
-        None => significant(url).take(11).eq(*b"data:image/"),
+        None => starts(&significant(url), "data:image/"),
     }
 }
 
-/// Browsers drop leading spaces and control characters, and tabs and line ends anywhere.
-fn significant(url: &str) -> impl Iterator<Item = u8> {
-    url.bytes()
-        .skip_while(|&byte| byte <= b' ')
-        .filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'))
-        .map(|byte| byte.to_ascii_lowercase())
+/// The start of `url`, up to a sign that no scheme holds. Browsers drop leading spaces and control
+/// characters, and tabs and line ends anywhere.
+fn significant(url: &str) -> String {
+    let mut kept = String::new();
+    for character in from(url, count(url, |byte| byte <= b' ')).chars() {
+        match character {
+            ',' | '?' | '#' => break,
+            '\t' | '\n' | '\r' => {}
+            _ => kept.push(character),
+        }
+    }
+    kept
 }

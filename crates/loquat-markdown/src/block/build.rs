@@ -4,7 +4,7 @@ use super::{Span, Token, table};
 use crate::definitions::{may_define, skip_links};
 use crate::inline::Inlines;
 use crate::inline::escape::unescape;
-use crate::text::{append, byte, count, find, from, has_any, part, starts, trim, trim_end};
+use crate::text::{append, byte, count, find, from, has_any, last, part, starts, trim, trim_end};
 use crate::tree::Tree;
 use crate::{Code, Node, Tag};
 
@@ -92,7 +92,7 @@ impl<'a> Builder<'a> {
         let mut line = String::new();
         append(&mut line, self.slice(span));
         let unclosed = trim_end(trim_end(&line, b" \t"), b"#");
-        let text = if unclosed.ends_with([' ', '\t']) { unclosed } else { &line };
+        let text = if matches!(last(unclosed), ' ' | '\t') { unclosed } else { &line };
         let is_open = self.is_partial(span);
         self.tree.open(Tag::Heading(level));
         self.inlines.add(&mut self.tree, text, is_open);

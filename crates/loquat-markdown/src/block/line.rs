@@ -2,7 +2,7 @@
 
 use super::Span;
 use crate::definitions::footnote_label;
-use crate::text::{after, byte, code_span_length, count, count_of, from, has_any, only, part, run, starts};
+use crate::text::{byte, code_span_length, count, count_of, from, has_any, only, part, run, starts};
 
 /// A position in a line, which may be inside a tab.
 #[derive(Clone, Copy)]
@@ -137,9 +137,9 @@ pub const END_SUMMARY: &str = "</summary>";
 pub fn length_to_end_tag(rest: &str) -> usize {
     let mut at = 0;
     loop {
-        at += code_span_length(from(rest, at)).max(after(rest, at).len_utf8());
+        at += code_span_length(from(rest, at)).max(1);
         let tail = from(rest, at);
-        if tail.is_empty() || starts(tail, END_DETAILS) || starts(tail, END_SUMMARY) {
+        if at >= rest.len() || starts(tail, END_DETAILS) || starts(tail, END_SUMMARY) {
             return at.min(rest.len());
         }
     }

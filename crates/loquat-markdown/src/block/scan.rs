@@ -6,7 +6,7 @@ use super::state::{Container, Leaf, MAX_CONTAINERS, Scanner, Verdict};
 use super::{PIECE_ITEMS, Span, Start, Token, table};
 use crate::definitions::{footnote_label, may_define};
 use crate::inline::math;
-use crate::text::{byte, count_of, from, has_any, part, starts, trim};
+use crate::text::{byte, count_of, from, has_any, last, part, starts, trim};
 
 impl Scanner {
     /// Reads a line. Returns false for an unfinished one that must wait; the caller then restores.
@@ -93,7 +93,7 @@ impl Scanner {
         } else {
             self.close_to(matched);
         }
-        self.state.after_blank = self.top() != Some(Container::Quote);
+        self.state.after_blank = !matches!(self.top(), Some(Container::Quote));
     }
 
     /// Reads a `<details>` or `<summary>` tag, or the end of one.
@@ -120,7 +120,7 @@ impl Scanner {
         let is_sentence = byte(next, 0) == b' ' && !matches!(byte(next, count_of(next, b" ")), 0 | b'<');
         let (container, token) = if starts(rest, line::DETAILS) && has_room && !is_sentence {
             (Container::Details, Token::Details)
-        } else if starts(rest, line::SUMMARY) && has_room && self.top() == Some(Container::Details) {
+        } else if starts(rest, line::SUMMARY) && has_room && matches!(self.top(), Some(Container::Details)) {
             (Container::Summary, Token::Summary)
         } else {
             return false;
@@ -145,7 +145,7 @@ impl Scanner {
                 !trim(from(rest, marker.length)).is_empty()
                     && !table::starts(above, rest)
                     && (marker.number.is_none_or(|number| number == 1)
-                        || trim(above).ends_with([':', '*', '：']))
+                        || matches!(last(trim(above)), ':' | '*' | '：'))
             });
             let is_item = (indent < 4 || (is_nested && indent < 16)) && interrupts && !line::is_rule(rest);
             if is_item {
@@ -179,7 +179,7 @@ impl Scanner {
         let gap = if is_empty || line.indent() > 4 { 1 } else { line.indent() };
         line.skip_space(gap);
         self.close_to(matched);
-        if matches!(self.top(), Some(Container::List { symbol, .. }) if symbol == marker.symbol) {
+        if matches!(self.top(), Some(Container::List { symbol, .. }) if *symbol == marker.symbol) {
             self.loosen(matched.wrapping_sub(1));
         } else {
             self.begin(matched);

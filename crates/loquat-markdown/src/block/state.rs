@@ -1,13 +1,15 @@
 //! What the scanner knows between lines. All its output is appended, so an unfinished line can be
 //! read on trial and taken back.
 
+use std::mem::discriminant;
+
 use super::literal::Fence;
 use super::{Start, Token};
 
 /// A nested list takes two. Deeper markers are text.
 pub(super) const MAX_CONTAINERS: usize = 24;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(super) enum Container {
     #[default]
     Quote,
@@ -177,12 +179,14 @@ impl Scanner {
         }
     }
 
-    pub(super) fn top(&self) -> Option<Container> {
-        self.state.containers.get(self.state.depth.wrapping_sub(1)).copied()
+    pub(super) fn top(&self) -> Option<&Container> {
+        self.state.containers.get(self.state.depth.wrapping_sub(1))
     }
 
     pub(super) fn innermost(&self, container: Container) -> Option<usize> {
-        (0..self.state.depth).rfind(|&depth| self.state.containers.get(depth) == Some(&container))
+        (0..self.state.depth).rfind(|&depth| {
+            self.state.containers.get(depth).map(discriminant) == Some(discriminant(&container))
+        })
     }
 
     pub(super) fn is_quoted(&self) -> bool {

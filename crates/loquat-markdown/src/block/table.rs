@@ -1,6 +1,6 @@
 //! Splits the lines of a table into cells.
 
-use crate::text::{append, byte, code_span_length, find, from, has_any, only, part, trim, trim_end};
+use crate::text::{append, byte, code_span_length, find, from, has_any, last, only, part, trim, trim_end};
 use crate::{Align, Tag, inline::Inlines, tree::Tree};
 
 /// Short rows are padded, so this bounds how many cells a byte of input can make.
@@ -34,7 +34,7 @@ pub fn may_be_head(line: &str) -> bool {
     let is_title = |cell: &&str| {
         cell.len() <= MAX_GUESSED_CELL && matches!(byte(trim(cell), 0), b'A'..=b'Z' | b'*' | b'#' | 0x80..)
     };
-    let is_plain = cells.first().is_some_and(|first| first.ends_with(' ') && !has_any(first, b"("));
+    let is_plain = cells.first().is_some_and(|first| last(first) == ' ' && !has_any(first, b"("));
     cells.len() > 1 && is_plain && cells.iter().all(is_title)
 }
 
@@ -44,7 +44,7 @@ pub fn columns(head: &str, delimiter: &str) -> Vec<Align> {
     let mut columns = Vec::new();
     for column in 0..cells(head, rules.len(), MAX_COLUMNS).len() {
         let rule = trim(rules.get(column).unwrap_or(&""));
-        columns.push(match (rule.starts_with(':'), rule.ends_with(':')) {
+        columns.push(match (byte(rule, 0) == b':', last(rule) == ':') {
             (false, false) => Align::None,
             (true, false) => Align::Left,
             (true, true) => Align::Center,

@@ -125,7 +125,9 @@ fn is_inline_formula(tex: &str, next: char) -> bool {
     // What is left could be the text between two prices or two shell variables.
     let is_amount = first.is_ascii_digit() && !has_any(tex, SIGNS) && has_spaced_word(tex);
     let is_cut = is_in(last, b"/(-*,:;\"=_|") && first != last;
-    let is_sentence = has_prose(tex) && !has_any(tex, SIGNS) && (has_spaced_word(tex) || !tex.is_ascii());
+    let is_sentence = has_prose(tex)
+        && !has_any(tex, SIGNS)
+        && (has_spaced_word(tex) || count(tex, |byte| byte.is_ascii()) < tex.len());
     !(is_amount || is_cut || is_sentence || next.is_ascii_alphabetic() || is_in(first, b",.;:)\"'/"))
 }
 

@@ -14,7 +14,7 @@ mod scan;
 use crate::definitions::{Definitions, Space};
 use crate::text::{count_of, from, part, trim};
 use crate::tree::Tree;
-use crate::url::{is_image, link_target};
+use crate::url::link_target;
 use crate::{Image, Node, Tag};
 use scan::Scanner;
 
@@ -79,13 +79,12 @@ impl Inlines<'_> {
     }
 }
 
+/// Adds `items` and the text between them to `tree`.
 fn build(tree: &mut Tree, text: &str, items: &mut [Item]) {
     let level = tree.level();
     // For each `Start` that has not ended, the tree's level outside it and whether a link was open there.
     let mut starts = Vec::new();
     let mut in_link = false;
-    // The outermost open image, its place in `starts`, and the tree that it goes into.
-    let mut image = None;
     let mut done = 0;
     for item in items {
         tree.text(part(text, done, item.start));
@@ -94,14 +93,8 @@ fn build(tree: &mut Tree, text: &str, items: &mut [Item]) {
             Kind::Text => done = item.start,
             Kind::Hidden => {}
             Kind::Character(character) => tree.text(character.encode_utf8(&mut [0; 4])),
-            Kind::Node(node) => match &node {
-                Node::Element(Tag::Link { .. }, label) if in_link => {
-                    if let [Node::Text(address)] = label.as_slice() {
-                        tree.text(address);
-                    }
-                }
-                _ => tree.push(node),
-            },
+            Kind::Node(node @ Node::Element(Tag::Link { .. }, _)) if in_link => tree.flatten(&node),
+            Kind::Node(node) => tree.push(node),
             Kind::Start(tag) => {
                 starts.push((tree.level(), in_link));
                 let is_link = matches!(tag, Tag::Link { .. });
@@ -112,17 +105,11 @@ fn build(tree: &mut Tree, text: &str, items: &mut [Item]) {
                 }
                 in_link |= is_link;
             }
-            Kind::StartImage(started) => {
+            Kind::StartImage(image) => {
                 starts.push((tree.level(), in_link));
-                if image.is_none() {
-                    image = Some((started, starts.len(), std::mem::take(tree)));
-                }
+                tree.open_image(image);
             }
             Kind::End => {
-                if let Some((mut image, _, outer)) = image.take_if(|image| image.1 == starts.len()) {
-                    image.alt = std::mem::replace(tree, outer).into_plain_text();
-                    if is_image(&image.url) { tree.push(Node::Image(image)) } else { tree.text(&image.alt) }
-                }
                 if let Some((level, was_in_link)) = starts.pop() {
                     tree.close_to(level);
                     in_link = was_in_link;

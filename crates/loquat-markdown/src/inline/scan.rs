@@ -279,7 +279,7 @@ impl<'a> Scanner<'a> {
         if let Some((address, scheme)) = autolink::bracketed(rest) {
             return self.address(at, at + address.len() + 2, address, scheme, false);
         }
-        for tag in BREAKS {
+        for tag in &BREAKS {
             if starts(rest, tag) {
                 return self.push_leaf(at, at + tag.len(), Tag::Break, "");
             } else if self.is_open && starts(tag, rest) {
