@@ -17,7 +17,10 @@ usage: cargo xtask COMMAND
   test [--full]  install what the tests need and run every check; --full adds the slow ones
   web            build dist/web
   dist           build dist/web, the release binary and the npm tarball
-  bench [ARGS]   build dist/web and run the browser benchmark on it";
+  bench [ARGS]   build dist/web and measure it beside other chats
+  bench formats  measure the element in each wire format
+  bench interfaces
+                 measure the store in Node, the server and the CLI";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
 
@@ -28,7 +31,9 @@ fn main() -> ExitCode {
         ["test", "--full"] => test::checks().and_then(|()| test::fresh_clone()),
         ["web"] => dist::web(),
         ["dist"] => dist::all(),
-        ["bench", ref rest @ ..] => bench(rest),
+        ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
+        ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -45,13 +50,17 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn bench(arguments: &[&str]) -> Result<()> {
+fn bench_beside_peers(arguments: &[&str]) -> Result<()> {
     ensure!(
         root().join(BENCHMARK).exists(),
         "the benchmark is kept outside this repository, and is not at {BENCHMARK}"
     );
+    bench(&[&[BENCHMARK, "--ours", "dist/web"], arguments].concat(), dist::web)
+}
+
+fn bench(script: &[&str], build: fn() -> Result<()>) -> Result<()> {
     setup::node()?;
     let chromium = setup::chromium()?;
-    dist::web()?;
-    command("node").args([BENCHMARK, "--ours", "dist/web"]).args(arguments).env("CHROMIUM", chromium).run()
+    build()?;
+    command("node").args(script).env("CHROMIUM", chromium).run()
 }
