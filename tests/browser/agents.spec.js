@@ -11,7 +11,7 @@ test('the demo app holds a conversation', async ({ page }) => {
     await page.getByRole('button', { name: 'Write some code' }).click();
     await expect.poll(() => countColours(chat.answers.locator('pre').first())).toBeGreaterThan(1);
     await chat.stopButton.click();
-    await expect(chat.ending).toHaveText('Stopped');
+    await expect(chat.ending).toHaveText('Stopped.');
     await chat.submit('Some math');
     await expect(chat.element.locator('math').first()).toBeVisible();
     await chat.submit('Now fail');

@@ -88,7 +88,7 @@ test('Stop hangs up, and keeps the partial answer and the draft', async ({ chat 
   await chat.input.fill('Draft');
   await chat.stopButton.click();
   await expect.poll(() => run.hungUp).toBe(true);
-  await expect(chat.ending).toHaveText('Stopped');
+  await expect(chat.ending).toHaveText('Stopped.');
   await expect(chat.alert).toHaveCount(0);
   await expect(chat.input).toHaveValue('Draft');
   expect((await chat.ask('Go on')).history).toEqual(['user: Count', 'assistant: One, two', 'user: Go on']);
@@ -98,7 +98,7 @@ test('Stop works before the agent has answered at all', async ({ chat }) => {
   const run = await chat.ask();
   await chat.stopButton.click();
   await expect.poll(() => run.hungUp).toBe(true);
-  await expect(chat.ending).toHaveText('Stopped');
+  await expect(chat.ending).toHaveText('Stopped.');
 });
 
 test('a double click on Send does not stop the run that it starts', async ({ chat }) => {

@@ -27,7 +27,7 @@ for (const [name, [interrupt, words]] of Object.entries(interruptions)) {
     interrupt(run);
     await expect(chat.alert).toHaveText(words);
     await expect(part(chat.element, 'message')).toHaveText(['First', 'One', 'Second', 'Half an answer']);
-    await expect(chat.ending).toHaveText('Incomplete');
+    await expect(chat.ending).toHaveText('Incomplete.');
     await expectRecovery(chat, ['user: First', 'assistant: One', 'user: Second']);
     await expect(chat.input).toHaveValue('Draft');
   });
@@ -82,7 +82,7 @@ test('a new message after a failure carries the partial answer', async ({ chat }
   await expect(chat.alert).toBeVisible();
   expect((await chat.ask('Go on')).history).toEqual(['user: First', 'assistant: Half', 'user: Go on']);
   await expect(chat.alert).toHaveCount(0);
-  await expect(chat.ending).toHaveText('Incomplete');
+  await expect(chat.ending).toHaveText('Incomplete.');
 });
 
 test('broken and unknown events cost nothing else', async ({ chat }) => {

@@ -29,7 +29,7 @@ test('a transport has a Stop only if it declares one', async ({ chat }) => {
     await chat.call('stop');
     expect(await isAborted(chat)).toBe(cancel === 'disconnect');
   }
-  await expect(chat.ending).toHaveText('Stopped');
+  await expect(chat.ending).toHaveText('Stopped.');
   await expect(chat.alert).toHaveCount(0);
   expect(chat.agent.runs).toEqual([]);
 });
@@ -45,7 +45,7 @@ test('with cancel: server, "Stopped" waits for the confirmation', async ({ chat 
     await chat.element.evaluate((element, name) => element.transport[name](), reply);
     await expect(chat.status).toHaveText(words);
   }
-  await expect(chat.ending).toHaveText('Stopped');
+  await expect(chat.ending).toHaveText('Stopped.');
   await expect(chat.answers).toHaveText('Half');
   expect(await isAborted(chat)).toBe(true);
 });

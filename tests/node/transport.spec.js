@@ -117,3 +117,25 @@ test('a script answers turn by turn, throws its errors and says when it has run 
   expect((await until(store)).failure.message).toBe('The script has no answer for turn 3.');
   expect(transport.turns).toEqual([{ text: '1' }, { text: '2' }, { text: '2' }]);
 });
+
+test('threads and their history come through a transport that declares them, and the latest call wins', async ({ scripted }) => {
+  const loads = {};
+  const [store] = await scripted([], {
+    capabilities: { threads: true, history: true },
+    listThreads: async () => [{ id: 'slow' }, { id: 'quick', title: 'Quick' }],
+    loadHistory: (id) => new Promise((resolve, reject) => (loads[id] = { resolve, reject })),
+  });
+  const [slow, quick] = (await store.listThreads()).map(({ id }) => store.openThread(id));
+  await expect.poll(() => Object.keys(loads)).toEqual(['slow', 'quick']);
+  for (const id of ['quick', 'slow']) loads[id].resolve([{ id: 'm', role: 'user', content: id }]);
+  await Promise.all([slow, quick]);
+
+  const failing = store.openThread('gone');
+  await expect.poll(() => loads.gone).toBeDefined();
+  loads.gone.reject(new Error('No such thread.'));
+  await expect(failing).rejects.toThrow('No such thread.');
+  expect([store.snapshot().threadId, texts(store.snapshot())]).toEqual(['quick', ['quick']]);
+
+  const [undeclared] = await scripted([], { loadHistory: async () => [] });
+  await expect(undeclared.openThread('t')).rejects.toThrow('does not declare history');
+});

@@ -2,21 +2,18 @@
 
 use std::rc::Rc;
 
-use js_sys::{Array, Error, JSON, Object, Promise};
-use loquat_core::{Attachment, Chat, Draft, Millis};
+use js_sys::{Array, Error, JSON, Object};
+use loquat_core::{Chat, Draft, Millis};
 use loquat_wire::{ag_ui, json};
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
-use web_sys::Url;
 
 use crate::listeners::Topic;
-use crate::settings::transport_of;
 use crate::{Store, js, tasks};
 
 /// A conversation and its turn state.
 #[wasm_bindgen]
-pub struct ChatStore(Rc<Store>);
+pub struct ChatStore(pub(crate) Rc<Store>);
 
 /// A store whose runs `options` describes.
 #[wasm_bindgen(js_name = newStore)]
@@ -105,15 +102,18 @@ impl ChatStore {
     /// # Errors
     /// They are not AG-UI messages. Nothing has changed.
     pub fn hydrate(&self, history: JsValue) -> Result<(), JsValue> {
-        let messages =
-            if Array::is_array(&history) { history.clone() } else { js::get(&history, "messages") };
+        self.hydrate_thread(&history, js::get(&history, "threadId").as_string())
+    }
+
+    pub(crate) fn hydrate_thread(&self, history: &JsValue, thread_id: Option<String>) -> Result<(), JsValue> {
+        let messages = if Array::is_array(history) { history.clone() } else { js::get(history, "messages") };
         let messages =
             ag_ui::messages_from_json(&JSON::stringify(&messages)?.as_string().unwrap_or_default());
         let messages = messages
             .map_err(|fault| Error::new(&["hydrate() takes AG-UI messages: ", &fault.message].concat()))?;
-        let text = |name| js::get(&history, name).as_string();
-        let mut history =
-            Some((messages, to_value(&js::get(&history, "state"))?, text("threadId"), text("title")));
+        let title = js::get(history, "title").as_string();
+        let mut history = Some((messages, to_value(&js::get(history, "state"))?, thread_id, title));
+        self.0.openings.set(self.0.openings.get() + 1);
         self.command(move |chat, _| {
             if let Some((messages, state, thread_id, title)) = history.take() {
                 chat.hydrate(messages, state, thread_id);
@@ -121,34 +121,6 @@ impl ChatStore {
             }
         });
         Ok(())
-    }
-
-    /// Uploads a file through the transport, and makes it pending once that has worked.
-    pub fn attach(&self, file: JsValue) -> Promise {
-        let (store, clearings) = (self.0.clone(), self.0.clearings.get());
-        future_to_promise(async move {
-            let options = store.options.borrow().clone();
-            let able =
-                |transport: &JsValue| js::get(&js::get(transport, "capabilities"), "attachments").is_truthy();
-            let transport = transport_of(&options).filter(able);
-            let transport =
-                transport.ok_or_else(|| Error::new("The transport does not declare attachments."))?;
-            let uploaded = js::settled(js::call_method(&transport, "uploadAttachment", &[&file])).await?;
-            let asset_id = js::get(&uploaded, "assetId").as_string();
-            let asset_id =
-                asset_id.ok_or_else(|| Error::new("uploadAttachment() must give { assetId: string }."))?;
-            if store.clearings.get() == clearings {
-                let text = |name| js::get(&file, name).as_string().unwrap_or_default();
-                let (name, mime_type) = (text("name"), text("type"));
-                let preview = mime_type
-                    .starts_with("image/")
-                    .then(|| Url::create_object_url_with_blob(file.unchecked_ref()));
-                let file =
-                    Attachment { asset_id, name, mime_type, preview_url: preview.and_then(Result::ok) };
-                Self(store).command(move |chat, _| chat.attach(file.clone()));
-            }
-            Ok(JsValue::UNDEFINED)
-        })
     }
 
     /// Drops the pending file with this asset id or, with none, all files and uploads under way.
@@ -159,7 +131,7 @@ impl ChatStore {
         self.command(move |chat, _| chat.clear_pending(asset_id.as_deref()));
     }
 
-    fn command(&self, mut command: impl FnMut(&mut Chat, Millis) + 'static) {
+    pub(crate) fn command(&self, mut command: impl FnMut(&mut Chat, Millis) + 'static) {
         let store = self.0.clone();
         tasks::run(move || store.command(&mut command));
     }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: no DOM, so the same code serves the elements, a worker and Node.
 
+mod capabilities;
 mod handle;
 mod http;
 pub mod js;

@@ -32,6 +32,8 @@ pub struct Store {
     pub(crate) snapshots: RefCell<Snapshots>,
     /// Counts the times that pending files were cleared, which voids the uploads under way.
     pub(crate) clearings: Cell<u32>,
+    /// Counts the conversations that were asked for, so that a slow history cannot replace a later one.
+    pub(crate) openings: Cell<u32>,
     link: RefCell<Option<Rc<Link>>>,
     view: RefCell<Option<Rc<dyn Fn()>>>,
     /// What the view has not taken, and what the host's subscribers have not been told.
@@ -52,6 +54,7 @@ impl Store {
             listeners: Listeners::default(),
             snapshots: RefCell::default(),
             clearings: Cell::new(0),
+            openings: Cell::new(0),
             link: RefCell::default(),
             view: RefCell::default(),
             undrawn: RefCell::default(),

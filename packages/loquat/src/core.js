@@ -5,6 +5,7 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
 /** @typedef {{ threadId: string, runId: string }} Run */
 /** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
 /** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
+/** @typedef {{ id: string, title?: string }} Thread */
 /** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
 
 /**
@@ -15,6 +16,8 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
  * @property {{ cancel?: 'server' | 'disconnect' | 'none', attachments?: boolean, threads?: boolean, history?: boolean }} [capabilities]
  * @property {() => Promise<void>} [cancelTurn] Resolves once the server has stopped the run.
  * @property {(file: File) => Promise<{ assetId: string }>} [uploadAttachment]
+ * @property {(threadId: string) => Promise<History>} [loadHistory]
+ * @property {() => Promise<Thread[]>} [listThreads]
  */
 
 /**
@@ -74,6 +77,8 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
  * @property {(index: number) => void} unqueue
  * @property {() => void} abort
  * @property {(history: History) => void} hydrate
+ * @property {(threadId: string) => Promise<void>} openThread
+ * @property {() => Promise<Thread[]>} listThreads
  * @property {(file: File) => Promise<void>} attach
  * @property {(assetId?: string) => void} clearPending
  */
