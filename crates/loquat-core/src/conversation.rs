@@ -242,7 +242,8 @@ impl Conversation {
         self.path.iter().skip(after).copied().take_while(|&key| self.entry(key).message.role != Role::User)
     }
 
-    pub(crate) fn result_key(&self, owner: Key, call_id: &str) -> Option<Key> {
+    /// The key of [`Self::result_for`].
+    pub fn result_key(&self, owner: Key, call_id: &str) -> Option<Key> {
         self.rest_of_turn(owner).find(|&key| self.entry(key).message.tool_call_id() == Some(call_id))
     }
 

@@ -27,6 +27,8 @@ impl Conversation {
                     }
                 }
             }
+            // Some servers send this from a `finally`, after their error.
+            EventKind::RunFinished { .. } if matches!(self.run.status, RunStatus::Failed { .. }) => {}
             EventKind::RunFinished { outcome, usage, .. } => {
                 self.run.usage = usage;
                 self.close_run(match outcome {
@@ -237,8 +239,10 @@ impl Conversation {
     }
 
     fn start_call(&mut self, id: &str, name: String, parent_id: Option<String>, subagent: Option<String>) {
+        // Some models number their calls from 0 at every step, so an answered id starts another call.
+        let answer = self.run.calls.get(id).and_then(|&owner| self.position(self.result_key(owner, id)?));
         let restarted = |&owner: &Key| self.in_current_turn(owner) || self.result_key(owner, id).is_none();
-        if let Some(owner) = self.call_owner(id).filter(restarted) {
+        if let Some(owner) = self.call_owner(id).filter(|owner| answer.is_none() && restarted(owner)) {
             // A resumed run streams the call that it stopped at again, from the start.
             if self.run.calls.insert(id.to_owned(), owner).is_none() {
                 let entry = self.write(owner);
@@ -250,7 +254,9 @@ impl Conversation {
             return;
         }
         let parent_id = parent_id.unwrap_or_else(|| id.to_owned());
-        let parent = self.find_role(&parent_id, Role::Assistant).filter(|&key| self.in_current_turn(key));
+        let parent = self
+            .find_role(&parent_id, Role::Assistant)
+            .filter(|&key| self.in_current_turn(key) && self.position(key) > answer);
         let owner = parent.unwrap_or_else(|| self.push(new_message(parent_id, Role::Assistant, subagent)));
         let call = ToolCall { id: id.to_owned(), name, ..ToolCall::default() };
         self.write(owner).message.parts.push(Body::ToolCall(Box::new(call)).into());

@@ -28,7 +28,10 @@ impl Conversation {
             passed = place.map_or(until, |place| until.max(place + 1));
             path.push(match place {
                 Some(place) => self.replace(old[place], message),
-                None => self.create(message),
+                None => {
+                    self.touch_call(&message);
+                    self.create(message)
+                }
             });
         }
         path.extend(old[passed..].iter().filter(|&&key| survives(self, key)));
@@ -56,8 +59,16 @@ impl Conversation {
         messages.iter().map(place_of).collect()
     }
 
+    /// A result is shown with its call, so the call's message changes with it.
+    fn touch_call(&mut self, result: &Message) {
+        if let Some(owner) = result.tool_call_id().and_then(|id| self.call_owner(id)) {
+            self.edit(owner);
+        }
+    }
+
     fn replace(&mut self, key: Key, message: Message) -> Key {
         if self.entry(key).message != message {
+            self.touch_call(&message);
             let entry = self.edit(key);
             entry.message = message;
             entry.rewrites += 1;

@@ -145,3 +145,39 @@ fn a_patch_that_doubles_the_state_again_and_again_is_refused() {
     assert!(refusal.message.contains("too large"), "{}", refusal.message);
     assert_eq!(conversation.state()["a"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_call_id_that_comes_again_after_its_result_is_another_call() {
+    for second_parent in ["a", "b"] {
+        let mut conversation = Conversation::default();
+        apply(&mut conversation, [started(), call("0", "a"), arguments("0", "one"), result("0", "1")]);
+        apply(&mut conversation, [call("0", second_parent), arguments("0", "two"), result("0", "2")]);
+        assert_eq!(outline(&conversation), ["assistant: 0(one)", "tool: 1", "assistant: 0(two)", "tool: 2"]);
+        assert_eq!(conversation.result_for(conversation.path()[0], "0").unwrap().text(), "1");
+    }
+}
+
+#[test]
+fn a_finish_after_an_error_does_not_hide_it() {
+    let mut conversation = Conversation::default();
+    let error = EventKind::RunError { message: "Out of quota".into(), code: None, usage: Vec::new() };
+    apply(&mut conversation, [started(), error, ended(None)]);
+    assert!(matches!(conversation.run().status, loquat_core::RunStatus::Failed { .. }));
+    apply(&mut conversation, [started(), ended(None)]);
+    assert_eq!(conversation.run().status, loquat_core::RunStatus::Finished);
+}
+
+#[test]
+fn a_result_that_only_a_snapshot_brings_reports_its_call() {
+    let mut conversation = Conversation::default();
+    apply(&mut conversation, [started(), call("x", "a"), ended(None), started()]);
+    let owner = conversation.path()[0];
+    for text in ["new", "changed"] {
+        let mut answer = Message::with_text("r", Role::Tool, text);
+        answer.details.edit().tool_call_id = Some("x".into());
+        let snapshot = vec![conversation.entry(owner).message.clone(), answer];
+        conversation.take_changes();
+        apply(&mut conversation, [EventKind::MessagesSnapshot(snapshot)]);
+        assert!(conversation.take_changes().messages.contains(&owner), "{text}");
+    }
+}
