@@ -176,3 +176,8 @@ test('where lazy modules cannot load, code is plain and a formula shows its sour
   await expect(chat.answers.locator('p')).toHaveText('So x^2 it is.');
   await expect(chat.answers.locator('pre')).toHaveText('return 1');
 });
+
+test('a single line end shows as a line break', async ({ openMarkdown }) => {
+  const markdown = await openMarkdown('Regards,\nSam<br>\nSales  \nLeeds\n\n- **Step**\n  Detail');
+  expect(await markdown.locator('p, li').allInnerTexts()).toEqual(['Regards,\nSam\nSales\nLeeds', 'Step\nDetail']);
+});

@@ -194,7 +194,10 @@ impl<'a> Builder<'a> {
                 self.tree.push(Node::Code(Code { language: String::new(), text, closed }));
             }
             (_, Some(Token::End)) => {
-                let tex = trim(part(&text, 2, trim_end(&text, b" \t\n").len().saturating_sub(2))).into();
+                // An environment's `\begin` and `\end` are part of its TeX.
+                let width = if starts(&text, "\\b") { 0 } else { 2 };
+                let tex =
+                    trim(part(&text, width, trim_end(&text, b" \t\n").len().saturating_sub(width))).into();
                 self.tree.push(Node::Math { tex, display: true });
             }
             // The closer never came, so the source is all there is to show.

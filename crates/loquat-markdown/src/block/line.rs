@@ -2,6 +2,7 @@
 
 use super::Span;
 use crate::definitions::footnote_label;
+use crate::inline::math::environment_end;
 use crate::text::{byte, code_span_length, count, count_of, from, has_any, only, part, run, starts};
 
 /// A position in a line, which may be inside a tab.
@@ -151,6 +152,7 @@ pub fn is_undecided(rest: &str) -> bool {
     only(rest, b" \t-*+_=#|:~`")
         || (digits <= 9 && matches!(from(rest, digits), "" | "." | ")"))
         || fence_length(rest).is_some()
+        || environment_end(rest).is_some()
         || footnote_label(rest).is_some_and(|label| label.len() + 3 == rest.len())
         || [DETAILS, SUMMARY, END_DETAILS, END_SUMMARY].iter().any(|tag| starts(tag, rest))
 }

@@ -222,6 +222,7 @@ impl Scanner {
         if (indent < 4 || in_paragraph)
             && !matches!(leaf, Leaf::Paragraph { in_formula: true, .. })
             && let Some(closer) = math::block_closer(rest)
+            && !above.is_some_and(|above| trim(above).ends_with("\\["))
         {
             self.begin(matched);
             self.state.leaf = Leaf::Formula { closer, after_blank: false };

@@ -4,7 +4,7 @@
 use super::Kind;
 use super::scan::Scanner;
 use crate::Tag;
-use crate::text::{after, before, byte, from, run, starts};
+use crate::text::{after, before, byte, count, from, run, starts};
 use crate::unicode::{is_cjk, is_punctuation, is_space, is_word};
 
 /// No longer run of markers is taken for unfinished emphasis.
@@ -47,6 +47,9 @@ impl Scanner<'_> {
         let end = start + length;
         if symbol == b'~' && length != 2 {
             return Some(end);
+        }
+        if let Some(name) = special_name_length(from(text, start)) {
+            return Some(start + name);
         }
         let (left, right) = (before(text, start), after(text, end));
         // A bare address counts as a word, whatever it ends in.
@@ -143,6 +146,14 @@ impl Scanner<'_> {
         self.set(first + width - 1, Kind::Hidden);
         self.set(first, kind);
     }
+}
+
+/// The length of the Python name that `rest` starts with, as in `__init__.py` or `__len__()`.
+fn special_name_length(rest: &str) -> Option<usize> {
+    let end = 2 + count(from(rest, 2), |byte| byte.is_ascii_lowercase());
+    let tail = from(rest, end);
+    let is_used = starts(tail, "__(") || (starts(tail, "__.") && byte(tail, 3).is_ascii_lowercase());
+    (starts(rest, "__") && is_used).then_some(end + 2)
 }
 
 /// Whether a run with these neighbours can be the edge of emphasis that holds `inside`.

@@ -1,7 +1,7 @@
 //! Tells formulas from prices, shell variables and escaped brackets.
 
 use crate::text::{
-    after, before, byte, code_span_length, count, find, from, has_any, is_in, part, run, trim,
+    after, before, byte, code_span_length, count, find, from, has_any, is_in, part, run, starts, trim,
 };
 use crate::unicode::is_cjk;
 
@@ -32,11 +32,19 @@ pub fn block_closer(rest: &str) -> Option<&'static str> {
     let closer = match part(rest, 0, 2) {
         "$$" => "$$",
         "\\[" => "\\]",
-        _ => return None,
+        _ => return environment_end(trim(rest)).filter(|end| end.len() + 2 == trim(rest).len()),
     };
     let tex = trim(from(rest, 2));
     let is_formula = tex.len() <= 1 || (has_any(tex, SIGNS) && !has_prose(tex) && !has_any(tex, b"$"));
     (is_formula && tex != "$" && find(rest, 2, closer).is_none()).then_some(closer)
+}
+
+/// The end of the first environment that is a formula by itself and whose `\begin` starts with `rest`.
+pub fn environment_end(rest: &str) -> Option<&'static str> {
+    const ENDS: [&str; 4] = ["\\end{equation}", "\\end{equation*}", "\\end{align}", "\\end{align*}"];
+    let name = from(rest, 6);
+    ENDS.into_iter()
+        .find(|end| starts("\\begin", part(rest, 0, rest.len() - name.len())) && starts(from(end, 4), name))
 }
 
 /// Whether `line` opens a `$$` without closing it, or the reverse.

@@ -137,7 +137,18 @@ impl<'a> Scanner<'a> {
 
     fn line_end(&mut self, at: usize) -> Option<usize> {
         let start = trim_end(part(self.text, 0, at), b" \t").len();
-        if part(self.text, start, at).ends_with("  ") {
+        // A line end shows as a break, and a `<br>` or a display formula has made one already.
+        let is_broken = self.items.last().is_some_and(|item| {
+            item.end == start
+                && byte(self.text, start.wrapping_sub(1)) != b'\n'
+                && matches!(
+                    item.kind,
+                    Kind::Node(Node::Element(Tag::Break, _) | Node::Math { display: true, .. })
+                )
+        });
+        if is_broken {
+            self.push(start, at + 1, Kind::Hidden);
+        } else if part(self.text, start, at).ends_with("  ") {
             self.push_leaf(start, at + 1, Tag::Break, "");
         } else if start < at {
             self.push(start, at, Kind::Hidden);

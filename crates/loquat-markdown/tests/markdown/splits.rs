@@ -11,7 +11,7 @@ const FRAGMENTS: &[&str] = &[
     "# ", "---", "===", "|", "| a | b |\n", "|---|:-:|", "[", "]", "](", ")", "![", "[a]", "[a]: /url", " \"title\"",
     "[^n]", "[^m]", "[^n]: ", "[ ] ", "[x] ", "$", "$$", "x^2", "\\", "\\(", "\\)", "\\[", "\\]", "<", ">", "<br>", "<sub>",
     "</sub>", "<details>", "</details>", "<summary>", "</summary>", "&amp;", "&", "https://a.example/b", "www.", "a@b.org",
-    "5", ":", "Name | Age",
+    "5", ":", "Name | Age", "\\begin{align}", "\\end{align}", "__init__", ".py",
 ];
 
 fn text(random: &mut Random) -> String {

@@ -193,3 +193,27 @@ fn footnotes_are_numbered_by_first_mention() {
 fn a_rare_entity_name_stays_as_written() {
     check_unchanged(&["&HilbertSpace; &Amp; &am; &#x110000a; &#12a;"]);
 }
+
+#[test]
+fn python_names_keep_their_underscores() {
+    check_unchanged(&["edit pkg/__init__.py and __main__.py", "it calls __len__() and obj.__class__.name"]);
+    check_inline(&[("__bold__. Next", "<strong>bold</strong>. Next")]);
+}
+
+#[test]
+fn a_line_that_ends_in_a_break_or_a_display_formula_breaks_once() {
+    assert_eq!(parse("one<br>\ntwo"), parse("one<br>two"));
+    assert_eq!(parse("$$x^2$$\nNext"), parse("$$x^2$$Next"));
+    assert_eq!(crate::nodes(&crate::open("$$x^2$$\n")), parse("$$x^2$$"));
+}
+
+#[test]
+fn an_equation_environment_needs_no_dollars() {
+    let tex = "\\begin{align*}\na &= b_1 \\\\\nc &= d_1\n\\end{align*}";
+    assert_eq!(parse(&format!("So:\n{tex}\nDone.")), parse(&format!("So:\n$$\n{tex}\n$$\nDone.")));
+    assert_eq!(parse(&format!("So \\[\n{tex}\n\\]")), parse(&format!("So $$\n{tex}\n$$")));
+    for end in 0..tex.len() {
+        assert_eq!(crate::nodes(&crate::open(&tex[..end])), [], "{end}");
+    }
+    check_unchanged(&["\\begin{document}", "\\begin", "\\begin{align} starts it"]);
+}

@@ -181,6 +181,7 @@ impl View {
                     describe(element, &tag);
                     *shown = tag;
                 }
+                fit_numbers(element, shown, children.len());
                 let was_task = is_task(views);
                 patch(context, element, views, children);
                 if *shown == Tag::Item && is_task(views) != was_task {
@@ -190,7 +191,10 @@ impl View {
             (Self::Table(table), Node::Element(Tag::Table, sections)) => {
                 table.update(context, from, sections)
             }
-            (Self::LongList(_, shown, items), Node::Element(tag, children)) if from > 0 || *shown == tag => {
+            (Self::LongList(list, shown, items), Node::Element(tag, children))
+                if from > 0 || *shown == tag =>
+            {
+                fit_numbers(list, shown, from + children.len());
                 items.update(from, children);
             }
             (Self::Code(view, language), Node::Code(code)) if *language == code.language => {
@@ -226,6 +230,20 @@ fn describe(element: &Element, tag: &Tag) {
             dom::set(element, "aria-label", if *checked { strings::TASK_DONE } else { strings::TASK_OPEN });
         }
         _ => {}
+    }
+}
+
+/// A block clips what sticks out of it, so numbers of more than two digits need a wider margin.
+fn fit_numbers(list: &Element, tag: &Tag, items: usize) {
+    if let Tag::List { start: Some(start) } = tag
+        && let last @ 100.. = (start + items as u64).saturating_sub(1)
+    {
+        let digits = last.to_string().len().to_string();
+        js::set(
+            &js::get(list, "style"),
+            "paddingInlineStart",
+            &["calc(", &digits, "ch + .7em)"].concat().into(),
+        );
     }
 }
 
