@@ -1,6 +1,8 @@
 //! A tool call, with its result.
 
-use loquat_core::{Body, CANCELLED_CALL, Message, ToolCall};
+use std::mem::replace;
+
+use loquat_core::{Body, CANCELLED_CALL, Key, Message, ToolCall};
 use web_sys::Element;
 
 use super::fold::Fold;
@@ -17,6 +19,10 @@ pub struct ToolView {
     state: &'static str,
     input: Option<CodeView>,
     output: Option<(CodeView, Vec<MediaView>)>,
+    /// The length of the arguments in `input`. Either view may hold megabytes, so only a change redraws it.
+    input_len: usize,
+    /// The result in `output`, and how often it had been rewritten.
+    output_version: Option<(Key, u32)>,
 }
 
 impl ToolView {
@@ -27,6 +33,8 @@ impl ToolView {
             state: "",
             input: None,
             output: None,
+            input_len: 0,
+            output_version: None,
         }
     }
 
@@ -36,7 +44,8 @@ impl ToolView {
             return false;
         }
         let (key, _) = place.id;
-        let result = place.conversation.result_for(key, &call.id);
+        let result_key = place.conversation.result_key(key, &call.id);
+        let result = result_key.map(|key| &place.conversation.entry(key).message);
         let (state, shape, words) = match result {
             Some(result) if result.error() == Some(CANCELLED_CALL) => {
                 ("cancelled", icons::TOOL, strings::TOOL_CANCELLED)
@@ -46,19 +55,24 @@ impl ToolView {
             None if place.conversation.is_live(key) => ("running", icons::SPINNER, strings::TOOL_RUNNING),
             None => ("unanswered", icons::TOOL, strings::TOOL_NO_RESULT),
         };
-        if std::mem::replace(&mut self.state, state) != state {
+        if replace(&mut self.state, state) != state {
             dom::set(&self.fold.element, "data-state", state);
         }
         let hint = call.summary.clone().unwrap_or_else(|| json::hint(&call.arguments));
         self.fold.describe(shape, call.label.as_ref().unwrap_or(&call.name), &hint, words);
 
         let Some(body) = self.fold.update(place, false) else {
-            (self.input, self.output) = (None, None);
+            (self.input, self.output, self.input_len, self.output_version) = (None, None, 0, None);
             return true;
         };
         let input = self.input.get_or_insert_with(|| json::view(place.context, body, "json", strings::INPUT));
-        input.update(0, &json::indent(&call.arguments), true);
-        if let Some(result) = result {
+        if replace(&mut self.input_len, call.arguments.len()) != call.arguments.len() || place.rewritten {
+            input.update(0, &json::indent(&call.arguments), true);
+        }
+        let version = result_key.map(|key| (key, place.conversation.entry(key).rewrites));
+        if replace(&mut self.output_version, version) != version
+            && let Some(result) = result
+        {
             let text = output_text(result);
             let (output, _) = self.output.get_or_insert_with(|| {
                 let language = if json::is_json(&text) { "json" } else { "" };

@@ -16,6 +16,8 @@ use crate::stack::{Item, Sight, Stack};
 const GROUP_LINES: usize = 8;
 /// A longer line is broken, since laying out megabytes in one piece would freeze the page.
 const GROUP_BYTES: usize = 16 * 1024;
+/// After a longer jump the lexer starts afresh this far above, which misses only a longer comment or string.
+const CATCH_UP_GROUPS: usize = 2048;
 
 pub struct CodeView {
     element: Element,
@@ -152,6 +154,7 @@ impl Source {
     }
 
     fn draw(&mut self, index: usize, lines: &mut Lines) {
+        self.states.resize(self.states.len().max(index.saturating_sub(CATCH_UP_GROUPS)), 0);
         for group in self.states.len().min(index)..=index {
             let state = group.checked_sub(1).and_then(|before| self.states.get(before)).copied().unwrap_or(0);
             let (runs, state) = highlight(&self.language, state, self.group(group));

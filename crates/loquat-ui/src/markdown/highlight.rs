@@ -5,6 +5,9 @@ use wasm_bindgen::JsCast;
 
 use crate::lazy::Module;
 
+/// More runs than this in a few lines are minified code, whose colours would freeze the page.
+const MAX_RUNS: usize = 500;
+
 /// A stretch of code in one colour.
 #[derive(Clone, Copy)]
 pub struct Run {
@@ -24,10 +27,13 @@ pub fn highlight(language: &str, state: u32, text: &str) -> (Vec<Run>, u32) {
     let answer =
         is_wanted(language).then(ask).flatten().map(|answer| answer.unchecked_into::<Uint32Array>().to_vec());
     match answer.as_deref() {
-        Some([state, runs @ ..]) => (
+        Some([state, runs @ ..]) if runs.len() <= MAX_RUNS => (
             runs.iter().map(|run| Run { token: (run & 15) as u8, bytes: (run >> 4) as usize }).collect(),
             *state,
         ),
-        _ => (vec![Run { token: 0, bytes: text.len() }], 0),
+        other => (
+            vec![Run { token: 0, bytes: text.len() }],
+            other.and_then(<[_]>::first).map_or(0, |state| *state),
+        ),
     }
 }
