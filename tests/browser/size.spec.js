@@ -40,3 +40,14 @@ for (const [start, items] of [[9, 2], [99, 2], [990, 40], [2024, 1]]) {
     expect(spare).toBeGreaterThanOrEqual(0);
   });
 }
+
+test('2,000 calls in one message take few elements, and all can be reached', async ({ chat }) => {
+  const run = await chat.ask();
+  times(2_000, (index) => run.call(`c${index}`, `step_${index}_`, {}, 'a').result(`c${index}`, 'ok'));
+  run.finish();
+  await chat.idle();
+  await expect(chat.transcript.getByText('step_1999_')).toBeInViewport();
+  await chat.scrollTo(0);
+  await expect(chat.transcript.getByText('step_0_')).toBeInViewport();
+  expect(await chat.countElements()).toBeLessThan(1_500);
+});

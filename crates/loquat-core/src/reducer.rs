@@ -240,9 +240,9 @@ impl Conversation {
 
     fn start_call(&mut self, id: &str, name: String, parent_id: Option<String>, subagent: Option<String>) {
         // Some models number their calls from 0 at every step, so an answered id starts another call.
-        let answer = self.run.calls.get(id).and_then(|&owner| self.position(self.result_key(owner, id)?));
-        let restarted = |&owner: &Key| self.in_current_turn(owner) || self.result_key(owner, id).is_none();
-        if let Some(owner) = self.call_owner(id).filter(|owner| answer.is_none() && restarted(owner)) {
+        let known = self.call_owner(id);
+        let answer = known.and_then(|owner| self.position(self.result_key(owner, id)?));
+        if let Some(owner) = known.filter(|_| answer.is_none()) {
             // A resumed run streams the call that it stopped at again, from the start.
             if self.run.calls.insert(id.to_owned(), owner).is_none() {
                 let entry = self.write(owner);

@@ -1,6 +1,6 @@
 //! A vertical run of items of any height, of which only those near the viewport exist in the DOM.
 //!
-//! Stacks nest: messages, the blocks of a message, the lines or rows of a block. A survey reads the
+//! Stacks nest: messages, their parts, the blocks of a text, the lines or rows of a block. A survey reads the
 //! layout of all levels before a fill writes to any, so one round costs one layout.
 
 use std::ops::Range;
@@ -16,7 +16,7 @@ const NEAR: f32 = 0.25;
 /// One item beyond this has all beyond `KEPT` unmounted, so that unmounting comes in batches.
 const FAR: f32 = 2.0;
 const KEPT: f32 = 0.75;
-/// New items at the end are mounted without a survey if they are about this high at most.
+/// New items at the end are mounted without a survey if they are about this high at most, or one.
 const EAGER_PIXELS: f32 = 900.0;
 
 /// The viewport, as a survey sees it.
@@ -72,6 +72,10 @@ impl<T: Item> Stack<T> {
             wanted: 0..0,
         };
         Self { frame, items: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.frame.heights.len()
     }
 
     /// The mounted items, with their indexes.
@@ -180,7 +184,7 @@ impl Frame {
         let added: f32 = self.heights[next..].iter().sum();
         if !context.virtualised {
             self.wanted = next..len;
-        } else if showed_end && added <= EAGER_PIXELS && !moved && len >= old_len {
+        } else if showed_end && (added <= EAGER_PIXELS || len == next + 1) && !moved && len >= old_len {
             self.wanted = next..len;
             context.unsurveyed.set(context.unsurveyed.get() + added);
         } else {

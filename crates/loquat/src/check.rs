@@ -48,6 +48,13 @@ pub fn run(options: Options) -> Result<ExitCode> {
             .map_err(|_| anyhow!("the answer did not end within {} s; raise --timeout", options.timeout))??;
     } else {
         ensure!(options.header.is_empty(), "--header needs a URL that starts with http:// or https://");
+        let name = options.source.to_string_lossy();
+        let has_port =
+            name.split_once(':').is_some_and(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_digit()));
+        ensure!(
+            !has_port || options.source.exists(),
+            "there is no such file; a URL starts with http:// or https://"
+        );
         let found = recording::decode(&options.source, &mut checker)?;
         if let Some(expected) = options.protocol.filter(|expected| *expected != found) {
             let message = format!("the file is in the {} format, not {}", found.name(), expected.name());

@@ -181,3 +181,15 @@ fn a_result_that_only_a_snapshot_brings_reports_its_call() {
         assert!(conversation.take_changes().messages.contains(&owner), "{text}");
     }
 }
+
+#[test]
+fn an_answered_id_starts_another_call_in_a_later_run_too() {
+    let mut conversation = Conversation::default();
+    for step in ["1", "2"] {
+        apply(
+            &mut conversation,
+            [started(), call("x", step), arguments("x", step), result("x", step), ended(None)],
+        );
+    }
+    assert_eq!(outline(&conversation), ["assistant: x(1)", "tool: 1", "assistant: x(2)", "tool: 2"]);
+}

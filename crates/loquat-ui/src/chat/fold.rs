@@ -8,7 +8,7 @@ use crate::icons::{self, Icon};
 
 pub struct Fold {
     pub element: Element,
-    head: Element,
+    pub head: Element,
     icon: Icon,
     /// The label, the hint and the state, each with the text that it shows.
     words: [(Element, String); 3],

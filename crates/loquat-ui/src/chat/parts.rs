@@ -25,6 +25,24 @@ pub struct Place<'a> {
     pub rewritten: bool,
 }
 
+impl<'a> Place<'a> {
+    pub fn new(
+        context: &'a Rc<Context>,
+        conversation: &'a Conversation,
+        id: FoldId,
+        rewritten: bool,
+    ) -> Self {
+        let entry = conversation.entry(id.0);
+        Self {
+            context,
+            conversation,
+            id,
+            open: entry.open && id.1 + 1 == entry.message.parts.len(),
+            rewritten,
+        }
+    }
+}
+
 pub enum PartView {
     /// A person's words, exactly as typed.
     Plain(Element, Text, String),
@@ -69,7 +87,7 @@ impl PartView {
             }
             (Self::Markdown(view), Body::Text(text)) => view.update(text, place.rewritten, !place.open),
             (Self::Reasoning(fold, view), Body::Text(text)) => {
-                dom::show(&fold.element, place.open || !text.is_empty());
+                dom::show(&fold.head, place.open || !text.is_empty());
                 fold.describe(
                     icons::SPARK,
                     if place.open { strings::THINKING } else { strings::THOUGHT },

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use loquat_core::{Body, Conversation, Ending, Key, Role};
+use loquat_core::{Body, Conversation, Ending, Key, Message, Part, Role};
 use web_sys::Element;
 
 use super::parts::{PartView, Place};
 use crate::context::{Context, LINE};
-use crate::stack::{Item, Sight};
+use crate::stack::{Item, Sight, Stack};
 use crate::{dom, strings};
 
 pub struct Row {
@@ -17,7 +17,7 @@ pub struct Row {
     content: Element,
     role: Role,
     rewrites: u32,
-    parts: Vec<PartView>,
+    parts: Stack<PartView>,
     ending: Option<(Ending, Element)>,
 }
 
@@ -34,12 +34,19 @@ fn part_name(role: Role) -> Option<&'static str> {
 pub fn estimate(context: &Context, conversation: &Conversation, index: usize) -> f32 {
     let Some(&key) = conversation.path().get(index) else { return 0.0 };
     let message = &conversation.entry(key).message;
-    let height = |body: &Body| match (body, message.role) {
+    shown_parts(message).iter().map(|part| estimate_part(context, message.role, part)).sum()
+}
+
+fn estimate_part(context: &Context, role: Role, part: &Part) -> f32 {
+    match (&part.body, role) {
         (Body::Text(text), Role::User) => context.estimate(text.len(), 0) + 2.0 * LINE,
         (Body::Text(text), Role::Assistant) => context.estimate(2 * text.len(), 0),
-        _ => 2.0 * LINE,
-    };
-    part_name(message.role).map_or(0.0, |_| message.parts.iter().map(|part| height(&part.body)).sum())
+        _ => 1.4 * LINE,
+    }
+}
+
+fn shown_parts(message: &Message) -> &[Part] {
+    part_name(message.role).map_or(&[], |_| &message.parts)
 }
 
 impl Row {
@@ -51,10 +58,10 @@ impl Row {
             key,
             context: context.clone(),
             element,
+            parts: Stack::new(context, &content),
             content,
             role: Role::Tool,
             rewrites: 0,
-            parts: Vec::new(),
             ending: None,
         };
         row.update(conversation);
@@ -64,8 +71,9 @@ impl Row {
     pub fn update(&mut self, conversation: &Conversation) {
         let entry = conversation.entry(self.key);
         let role = entry.message.role;
+        let mut kept = self.parts.len();
         if std::mem::replace(&mut self.role, role) != role {
-            self.truncate(0);
+            kept = 0;
             for attribute in ["class", "part"] {
                 dom::set(&self.content, attribute, part_name(role).unwrap_or_default());
             }
@@ -74,30 +82,40 @@ impl Row {
         if rewritten {
             self.context.ask_for_survey();
         }
-        let parts = if part_name(role).is_some() { entry.message.parts.as_slice() } else { &[] };
-        for (index, part) in parts.iter().enumerate() {
-            let open = entry.open && index + 1 == parts.len();
-            let place =
-                Place { context: &self.context, conversation, id: (self.key, index), open, rewritten };
-            if !self.parts.get_mut(index).is_some_and(|view| view.update(&place, &part.body)) {
-                let mut view = PartView::new(&place, &self.content, role, &part.body);
-                view.update(&place, &part.body);
-                self.truncate(index);
-                self.parts.push(view);
+        let Self { context, key, .. } = self;
+        let parts = shown_parts(&entry.message);
+        for (index, view) in self.parts.mounted() {
+            let place = Place::new(context, conversation, (*key, index), rewritten);
+            if index < kept && !parts.get(index).is_some_and(|part| view.update(&place, &part.body)) {
+                kept = index;
             }
         }
-        self.truncate(parts.len());
+        self.parts.resize(
+            kept,
+            parts.len(),
+            &|index| estimate_part(context, role, &parts[index]),
+            &|_, _| None,
+        );
+        self.fill_own(conversation);
         self.mark(entry.ending.filter(|ending| role != Role::User || *ending == Ending::Stopped));
     }
 
-    pub fn fill(&mut self) -> bool {
-        self.parts.iter_mut().fold(false, |changed, part| part.fill() | changed)
+    pub fn fill(&mut self, conversation: &Conversation) -> bool {
+        let inside = self.parts.mounted().fold(false, |changed, (_, part)| part.fill() | changed);
+        self.fill_own(conversation) | inside
     }
 
-    fn truncate(&mut self, len: usize) {
-        for part in self.parts.drain(len.min(self.parts.len())..) {
-            part.element().remove();
-        }
+    fn fill_own(&mut self, conversation: &Conversation) -> bool {
+        let message = &conversation.entry(self.key).message;
+        self.parts.fill(&mut |index| {
+            let (place, body) = (
+                Place::new(&self.context, conversation, (self.key, index), false),
+                &message.parts[index].body,
+            );
+            let mut view = PartView::new(&place, &self.content, message.role, body);
+            view.update(&place, body);
+            view
+        })
     }
 
     fn mark(&mut self, ending: Option<Ending>) {
@@ -121,6 +139,6 @@ impl Item for Row {
     }
 
     fn survey(&mut self, sight: &mut Sight) -> bool {
-        self.parts.iter_mut().fold(true, |whole, part| part.survey(sight) & whole)
+        self.parts.survey(sight)
     }
 }

@@ -282,7 +282,7 @@ impl Transcript {
                 Some(anchor) => scroller.anchor_to(anchor),
                 None => {}
             }
-            let inside = rows.mounted().fold(false, |changed, (_, row)| row.fill() | changed);
+            let inside = rows.mounted().fold(false, |changed, (_, row)| row.fill(conversation) | changed);
             if !(rows.fill(&mut |index| Row::new(&self.context, conversation, index)) | inside) {
                 break;
             }
