@@ -3,7 +3,7 @@
 //! A fast model sends hundreds of chunks a second and each costs the thread that reads it, so this
 //! runs in a worker where it can, and on the caller's thread where it cannot.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use js_sys::{Atomics, Function, Int32Array, Uint8Array, WebAssembly};
@@ -12,10 +12,12 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{ReadableStreamDefaultReader, Response};
 
 use crate::tasks::Timer;
-use crate::{Pace, js};
+use crate::{FLUSH_INTERVAL, Pace, js};
 
 /// Also the longest that the end of an answer waits.
-const NAP_MILLIS: f64 = 15.0;
+const NAP_MILLIS: u64 = FLUSH_INTERVAL / 2;
+/// How long a batch that is due waits for the chunk that would bring it up to date.
+const GRACE_MILLIS: u64 = 5;
 /// A batch this large gains nothing by waiting for more.
 pub(crate) const LARGE_BATCH: u32 = 32 * 1024;
 /// Decoding a batch is one task, which must stay short.
@@ -60,9 +62,11 @@ async fn read_all(
         if chunk.is_undefined() {
             return Ok(());
         }
-        Batcher::add(batcher, &chunk.unchecked_into());
-        if let Some(naps) = naps.as_ref().filter(|_| batcher.borrow().timer.is_some()) {
-            naps.take_one_soon();
+        let chunk: Uint8Array = chunk.unchecked_into();
+        Batcher::add(batcher, &chunk);
+        let pace = batcher.borrow().pace;
+        if let Some(naps) = naps.as_ref().filter(|_| chunk.length() < LARGE_BATCH) {
+            naps.take_one_soon(pace);
         }
     }
 }
@@ -71,6 +75,7 @@ async fn read_all(
 /// blocked. Short naps thus cut the cost of a fast stream to a fraction.
 struct Naps {
     never_changes: Int32Array,
+    pace: Cell<Pace>,
     due: RefCell<Option<Timer>>,
 }
 
@@ -80,14 +85,24 @@ impl Naps {
         let one = &JsValue::from(1);
         let limits = js::object(&[("initial", one), ("maximum", one), ("shared", &JsValue::TRUE)]);
         let memory = WebAssembly::Memory::new(limits.unchecked_ref()).ok()?;
-        Some(Rc::new(Self { never_changes: Int32Array::new(&memory.buffer()), due: RefCell::default() }))
+        Some(Rc::new(Self {
+            never_changes: Int32Array::new(&memory.buffer()),
+            pace: Cell::default(),
+            due: RefCell::default(),
+        }))
     }
 
-    /// From a timer, so that all chunks that are already waiting are read first.
-    fn take_one_soon(self: &Rc<Self>) {
+    /// From a timer, so that all chunks that are already waiting are read first. It ends when the next
+    /// batch is due, at the latest.
+    fn take_one_soon(self: &Rc<Self>, pace: Pace) {
+        self.pace.set(pace);
+        if pace.wait(js::now()) == 0 {
+            return;
+        }
         self.due.borrow_mut().get_or_insert_with(|| {
             Timer::method(0, self, |naps| {
-                let _ = Atomics::wait_with_timeout(&naps.never_changes, 0, 0, NAP_MILLIS);
+                let millis = naps.pace.get().wait(js::now()).min(NAP_MILLIS);
+                let _ = Atomics::wait_with_timeout(&naps.never_changes, 0, 0, millis as f64);
                 naps.due.take();
             })
         });
@@ -114,13 +129,12 @@ impl Batcher {
         let start = batcher.pending.len();
         batcher.pending.resize(start + chunk.length() as usize, 0);
         chunk.copy_to(&mut batcher.pending[start..]);
-        if batcher.pending.len() >= LARGE_BATCH as usize {
+        let wait = batcher.pace.wait(js::now());
+        if wait == 0 || batcher.pending.len() >= LARGE_BATCH as usize {
             batcher.flush();
-        } else if batcher.timer.is_none() {
-            match batcher.pace.wait(js::now()) {
-                0 => batcher.flush(),
-                wait => batcher.timer = Some(Timer::method(wait, this, |this| this.borrow_mut().flush())),
-            }
+        } else {
+            let flush = |this: &Rc<RefCell<Self>>| this.borrow_mut().flush();
+            batcher.timer.get_or_insert_with(|| Timer::method(wait + GRACE_MILLIS, this, flush));
         }
     }
 
