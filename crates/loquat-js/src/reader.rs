@@ -121,6 +121,9 @@ impl Batcher {
         let mut batcher = this.borrow_mut();
         if chunk.length() >= LARGE_BATCH {
             batcher.flush();
+            if chunk.length() <= MAX_BATCH {
+                return batcher.send(&[("bytes", chunk)]);
+            }
             for start in (0..chunk.length()).step_by(MAX_BATCH as usize) {
                 batcher.send(&[("bytes", &chunk.slice(start, start + MAX_BATCH))]);
             }
