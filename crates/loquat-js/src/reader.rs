@@ -65,7 +65,7 @@ async fn read_all(
         let chunk: Uint8Array = chunk.unchecked_into();
         Batcher::add(batcher, &chunk);
         let pace = batcher.borrow().pace;
-        if let Some(naps) = naps.as_ref().filter(|_| chunk.length() < LARGE_BATCH) {
+        if let Some(naps) = &naps {
             naps.take_one_soon(pace);
         }
     }
@@ -121,6 +121,8 @@ impl Batcher {
         let mut batcher = this.borrow_mut();
         if chunk.length() >= LARGE_BATCH {
             batcher.flush();
+            // This is a download, not a model writing, so its last bytes must not wait.
+            batcher.pace = Pace::default();
             if chunk.length() <= MAX_BATCH {
                 return batcher.send(&[("bytes", chunk)]);
             }
