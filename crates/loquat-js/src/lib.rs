@@ -3,6 +3,7 @@
 //! Invariant: no DOM, so the same code serves the elements, a worker and Node.
 
 mod capabilities;
+mod chunk;
 mod handle;
 mod http;
 pub mod js;
@@ -18,6 +19,7 @@ pub mod tasks;
 mod transport;
 mod worker;
 
+pub use chunk::Chunk;
 pub use pace::{FLUSH_INTERVAL, Pace};
 pub use store::Store;
 pub use worker::{set_worker_source, warm_worker};
