@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
@@ -9,7 +10,7 @@ use crate::{Message, Role, Run, RunStatus};
 
 /// Names one message for as long as its conversation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Key(u32);
+pub struct Key(pub(crate) u32);
 
 /// A message in its place in the tree.
 #[derive(Clone, Debug)]
@@ -20,13 +21,15 @@ pub struct Entry {
     pub open: bool,
     /// Set on the last message of a run that ended early.
     pub ending: Option<Ending>,
+    /// What the reader thought of it.
+    pub rating: Option<Rating>,
     /// Counts changes other than appending, so that a view knows when appending is enough.
     pub rewrites: u32,
     /// The number of the last run that wrote to it; 0 for history.
     pub(crate) run: u32,
-    parent: Option<Key>,
+    pub(crate) parent: Option<Key>,
     /// The child that was last on the active path.
-    child: Option<Key>,
+    pub(crate) child: Option<Key>,
     /// Stale once the entry leaves the path.
     position: u32,
     touched: bool,
@@ -39,6 +42,15 @@ pub enum Ending {
     Stopped,
     /// By an error or a cut stream.
     Incomplete,
+}
+
+/// A reader's feedback on an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rating {
+    /// It was good.
+    Up,
+    /// It was bad.
+    Down,
 }
 
 /// What changed since the last look.
@@ -76,8 +88,12 @@ impl Changes {
 /// Nothing is ever deleted: what leaves the path stays in the tree.
 #[derive(Clone, Debug)]
 pub struct Conversation {
-    entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
     path: Vec<Key>,
+    /// The first message of each version that is not the chosen one.
+    pub(crate) shelved: Vec<Key>,
+    /// The shared state as it was when a message was the last, so that a version gets its own back.
+    pub(crate) states: Vec<(Key, Arc<Value>)>,
     /// Built on first use, so that a long history is on screen before it is indexed.
     index: OnceCell<Index>,
     title: Option<String>,
@@ -107,6 +123,8 @@ impl Default for Conversation {
         Self {
             entries: Vec::new(),
             path: Vec::new(),
+            shelved: Vec::new(),
+            states: Vec::new(),
             index: OnceCell::new(),
             title: None,
             state: Value::Object(Map::new()),
@@ -155,6 +173,12 @@ impl Conversation {
         &self.state
     }
 
+    /// Replaces the state shared with the agent.
+    pub fn set_state(&mut self, state: Value) {
+        self.state = state;
+        self.changes.state = true;
+    }
+
     /// The name of the thread.
     pub fn title(&self) -> Option<&str> {
         self.title.as_deref()
@@ -190,25 +214,14 @@ impl Conversation {
         self.insert(self.path.len(), message)
     }
 
-    /// Shortens the active path to `len` messages, so that the next one starts a branch.
+    /// Shortens the active path to `len` messages. [`Self::branch_at`] keeps the rest within reach.
     pub fn rewind(&mut self, len: usize) {
         self.set_tail(len.min(self.path.len()), &[]);
     }
 
-    /// The messages that follow the same message as this one, itself included, oldest first.
-    pub fn versions(&self, key: Key) -> Vec<Key> {
-        let parent = self.entry(key).parent;
-        (0..self.entries.len() as u32).map(Key).filter(|&other| self.entry(other).parent == parent).collect()
-    }
-
-    /// Makes the path run through `key`, and on from there as it last did.
-    pub fn select(&mut self, key: Key) {
-        let mut path: Vec<Key> = std::iter::successors(Some(key), |&key| self.entry(key).parent).collect();
-        path.reverse();
-        let child_of =
-            |key: Key| self.entry(key).child.filter(|&child| self.entry(child).parent == Some(key));
-        path.extend(std::iter::successors(child_of(key), |&key| child_of(key)));
-        self.set_path(&path);
+    /// Records what the reader thinks of a message.
+    pub fn rate(&mut self, key: Key, rating: Option<Rating>) {
+        self.edit(key).rating = rating;
     }
 
     /// What changed since the last call.
@@ -272,6 +285,7 @@ impl Conversation {
             message,
             open: false,
             ending: None,
+            rating: None,
             rewrites: 0,
             run: 0,
             parent: None,
@@ -291,11 +305,14 @@ impl Conversation {
         self.set_tail(same, &path[same..]);
     }
 
-    fn set_tail(&mut self, from: usize, tail: &[Key]) {
+    pub(crate) fn set_tail(&mut self, from: usize, tail: &[Key]) {
         self.index.take();
         if from < self.path.len() || !tail.is_empty() {
             self.path.truncate(from);
             self.path.extend_from_slice(tail);
+            if let Some(last) = self.path.last() {
+                self.entries[last.0 as usize].child = None;
+            }
             self.link_from(from);
         }
     }

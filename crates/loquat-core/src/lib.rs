@@ -3,6 +3,7 @@
 //! Invariant: no I/O, no clock, no DOM and no wire format, so that the browser, the server and the
 //! CLI reach the same conversation from the same events.
 
+mod branch;
 mod card;
 mod chat;
 mod conversation;
@@ -18,6 +19,7 @@ mod reducer;
 mod run;
 mod snapshot;
 
+pub use branch::*;
 pub use card::*;
 pub use chat::*;
 pub use conversation::*;

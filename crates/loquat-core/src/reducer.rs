@@ -89,10 +89,7 @@ impl Conversation {
                     opaque.encrypted = Some(value);
                 }
             }
-            EventKind::StateSnapshot(state) => {
-                self.state = state;
-                self.changes.state = true;
-            }
+            EventKind::StateSnapshot(state) => self.set_state(state),
             EventKind::StateDelta(operations) => {
                 patch::apply(&mut self.state, operations).map_err(patch_skipped)?;
                 self.changes.state = true;

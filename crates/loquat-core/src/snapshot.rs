@@ -36,6 +36,7 @@ impl Conversation {
         }
         path.extend(old[passed..].iter().filter(|&&key| survives(self, key)));
         self.set_path(&path);
+        self.rejoin_versions(&old);
     }
 
     /// For each message, the position of the one on the path that it replaces.

@@ -82,6 +82,15 @@ impl<T> Chunk<T> {
     pub fn load(&'static self, then: Box<dyn FnOnce()>) {
         self.file.load(then);
     }
+
+    /// The value, once it has loaded.
+    ///
+    /// # Errors
+    /// It could not be loaded.
+    pub async fn loaded(&'static self) -> Result<&'static T, JsValue> {
+        self.file.fetch().await?;
+        Ok((self.value)())
+    }
 }
 
 /// The part that does not depend on the value's type, so that it is compiled once.
@@ -92,12 +101,15 @@ struct File {
 
 impl File {
     fn load(&'static self, then: Box<dyn FnOnce()>) {
-        let loading = load_chunk(self.name);
         spawn_local(async move {
-            if js::settled(Ok(loading)).await.is_ok() {
-                self.is_loaded.store(true, Ordering::Relaxed);
-            }
+            let _ = self.fetch().await;
             tasks::run(then);
         });
+    }
+
+    async fn fetch(&self) -> Result<(), JsValue> {
+        js::settled(Ok(load_chunk(self.name))).await?;
+        self.is_loaded.store(true, Ordering::Relaxed);
+        Ok(())
     }
 }

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use js_sys::{Array, Error, JSON, Object};
-use loquat_core::{Chat, Draft, Millis};
+use js_sys::{Array, Error, JSON, Object, Promise};
+use loquat_core::{Chat, Conversation, Draft, Millis};
 use loquat_wire::{ag_ui, json};
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use crate::listeners::Topic;
+use crate::threads::Request;
 use crate::{Store, js, tasks};
 
 /// A conversation and its turn state.
@@ -20,7 +21,15 @@ pub struct ChatStore(pub(crate) Rc<Store>);
 pub fn new_store(options: JsValue) -> JsValue {
     let store = Store::new();
     store.set_options(options);
+    store.restore();
     store.handle()
+}
+
+impl ChatStore {
+    /// The store behind this handle.
+    pub fn store(&self) -> Rc<Store> {
+        self.0.clone()
+    }
 }
 
 impl Store {
@@ -42,7 +51,7 @@ impl ChatStore {
     pub fn snapshot(&self) -> JsValue {
         let mut snapshots = self.0.snapshots.borrow_mut();
         match self.0.chat.try_borrow() {
-            Ok(chat) => snapshots.take(&chat),
+            Ok(chat) => snapshots.take(&self.0, &chat),
             Err(_) => snapshots.latest.clone(),
         }
     }
@@ -71,7 +80,7 @@ impl ChatStore {
     pub fn send(&self, text: JsValue, extras: JsValue) -> Result<(), JsValue> {
         let text = text.as_string().ok_or_else(|| Error::new("send() takes the text of a message."))?;
         let mut draft =
-            Draft { text, attachments: Vec::new(), extras: to_value(&extras)?.filter(Value::is_object) };
+            Draft { text, extras: to_value(&extras)?.filter(Value::is_object), ..Draft::default() };
         self.command(move |chat, now| chat.send(std::mem::take(&mut draft), now));
         Ok(())
     }
@@ -102,33 +111,93 @@ impl ChatStore {
     /// # Errors
     /// They are not AG-UI messages. Nothing has changed.
     pub fn hydrate(&self, history: JsValue) -> Result<(), JsValue> {
-        self.hydrate_thread(&history, js::get(&history, "threadId").as_string())
-    }
-
-    pub(crate) fn hydrate_thread(&self, history: &JsValue, thread_id: Option<String>) -> Result<(), JsValue> {
-        let messages = if Array::is_array(history) { history.clone() } else { js::get(history, "messages") };
-        let messages =
-            ag_ui::messages_from_json(&JSON::stringify(&messages)?.as_string().unwrap_or_default());
-        let messages = messages
-            .map_err(|fault| Error::new(&["hydrate() takes AG-UI messages: ", &fault.message].concat()))?;
-        let title = js::get(history, "title").as_string();
-        let mut history = Some((messages, to_value(&js::get(history, "state"))?, thread_id, title));
+        let mut conversation = Some(read_history(&history)?);
+        let thread_id = js::get(&history, "threadId").as_string();
         self.0.openings.set(self.0.openings.get() + 1);
-        self.command(move |chat, _| {
-            if let Some((messages, state, thread_id, title)) = history.take() {
-                chat.hydrate(messages, state, thread_id);
-                chat.conversation.set_title(title);
-            }
-        });
+        self.command(move |chat, _| chat.hydrate(conversation.take().unwrap_or_default(), thread_id.clone()));
         Ok(())
     }
 
-    /// Drops the pending file with this asset id or, with none, all files and uploads under way.
+    /// Sends `text` in place of the person's message at `index`.
+    pub fn edit(&self, index: usize, text: String) {
+        self.revise(move |chat, now| chat.edit(index, text.clone(), now));
+    }
+
+    /// Answers the person's message at `index` anew.
+    pub fn regenerate(&self, index: usize) {
+        self.revise(move |chat, now| chat.regenerate(index, now));
+    }
+
+    /// How many versions there are of the message at `index`, and which is shown.
+    pub fn versions(&self, index: usize) -> JsValue {
+        let Ok(chat) = self.0.chat.try_borrow() else { return JsValue::UNDEFINED };
+        let versions = chat.conversation.versions(index);
+        let shown = versions.iter().position(|key| chat.conversation.path().get(index) == Some(key));
+        js::object(&[("count", &(versions.len() as u32).into()), ("shown", &shown.map(|at| at as u32).into())])
+    }
+
+    /// Shows another version of the message at `index`.
+    #[wasm_bindgen(js_name = selectVersion)]
+    pub fn select_version(&self, index: usize, version: usize) {
+        self.revise(move |chat, _| {
+            if let Some(&version) = chat.conversation.versions(index).get(version) {
+                chat.select(index, version);
+            }
+        });
+    }
+
+    /// Uploads a file, and makes it pending once that has worked.
+    pub fn attach(&self, file: JsValue) -> Promise {
+        self.0.attach(file)
+    }
+
+    /// Tries an upload that failed again.
+    #[wasm_bindgen(js_name = retryUpload)]
+    pub fn retry_upload(&self, id: String) -> Promise {
+        self.0.retry_upload(&id)
+    }
+
+    /// Drops the pending file or the upload with this id or, with none, all of them.
     #[wasm_bindgen(js_name = clearPending)]
-    pub fn clear_pending(&self, asset_id: JsValue) {
-        let asset_id = asset_id.as_string();
-        self.0.clearings.set(self.0.clearings.get() + u32::from(asset_id.is_none()));
-        self.command(move |chat, _| chat.clear_pending(asset_id.as_deref()));
+    pub fn clear_pending(&self, id: JsValue) {
+        let store = self.0.clone();
+        tasks::run(move || store.clear_pending(id.as_string().as_deref()));
+    }
+
+    /// Shows a thread, unless a later call overtakes.
+    #[wasm_bindgen(js_name = openThread)]
+    pub fn open_thread(&self, id: String) -> Promise {
+        self.0.ask(Request::Open(id))
+    }
+
+    /// Shows an empty thread.
+    #[wasm_bindgen(js_name = newThread)]
+    pub fn new_thread(&self) -> Promise {
+        self.0.ask(Request::New)
+    }
+
+    /// Reads the list of threads anew, and gives it.
+    #[wasm_bindgen(js_name = listThreads)]
+    pub fn list_threads(&self) -> Promise {
+        self.0.ask(Request::List)
+    }
+
+    /// Names a thread.
+    #[wasm_bindgen(js_name = renameThread)]
+    pub fn rename_thread(&self, id: String, title: String) -> Promise {
+        self.0.ask(Request::Rename(id, title))
+    }
+
+    /// Deletes a thread, and ends its run.
+    #[wasm_bindgen(js_name = deleteThread)]
+    pub fn delete_thread(&self, id: String) -> Promise {
+        self.0.ask(Request::Delete(id))
+    }
+
+    fn revise(&self, command: impl FnMut(&mut Chat, Millis) + 'static) {
+        if self.0.can_branch() {
+            self.command(command);
+        }
     }
 
     pub(crate) fn command(&self, mut command: impl FnMut(&mut Chat, Millis) + 'static) {
@@ -137,7 +206,17 @@ impl ChatStore {
     }
 }
 
-fn to_value(value: &JsValue) -> Result<Option<Value>, JsValue> {
+/// Reads AG-UI messages, or `{messages, title?, state?}`.
+pub(crate) fn read_history(history: &JsValue) -> Result<Conversation, JsValue> {
+    let messages = if Array::is_array(history) { history.clone() } else { js::get(history, "messages") };
+    let messages = ag_ui::messages_from_json(&JSON::stringify(&messages)?.as_string().unwrap_or_default());
+    let messages = messages.map_err(|fault| js::error(&["hydrate() takes AG-UI messages: ", &fault.message]))?;
+    let mut conversation = Conversation::with_history(messages, to_value(&js::get(history, "state"))?);
+    conversation.set_title(js::get(history, "title").as_string());
+    Ok(conversation)
+}
+
+pub(crate) fn to_value(value: &JsValue) -> Result<Option<Value>, JsValue> {
     let Some(text) = JSON::stringify(value)?.as_string() else { return Ok(None) };
     json::parse(&text).map(Some).map_err(|_| Error::new("The value is nested too deeply.").into())
 }

@@ -21,6 +21,9 @@ extern "C" {
     fn log_error(error: &JsValue);
 }
 
+/// Work that ends later, in a value or in what JavaScript threw.
+pub type Later<T> = std::pin::Pin<Box<dyn Future<Output = Result<T, JsValue>>>>;
+
 /// Milliseconds since the page or worker started.
 pub fn now() -> u64 {
     performance_now() as u64
@@ -41,6 +44,27 @@ pub fn uuid() -> String {
 /// A property, or `undefined` where reading it throws.
 pub fn get(object: &JsValue, name: &str) -> JsValue {
     Reflect::get(object, &name.into()).unwrap_or_default()
+}
+
+/// A property that is not inherited. For a name that an agent chose, which must not reach `constructor`.
+pub fn own(object: &JsValue, name: &str) -> JsValue {
+    let is_own = object.is_object() && Object::has_own(object.unchecked_ref::<Object>(), &name.into());
+    if is_own { get(object, name) } else { JsValue::UNDEFINED }
+}
+
+/// A property that is a string, or an empty one.
+pub fn text(object: &JsValue, name: &str) -> String {
+    get(object, name).as_string().unwrap_or_default()
+}
+
+/// The items of an array, or none.
+pub fn items(array: &JsValue) -> Vec<JsValue> {
+    if Array::is_array(array) { array.unchecked_ref::<Array>().iter().collect() } else { Vec::new() }
+}
+
+/// An `Error` whose message is these words.
+pub fn error(words: &[&str]) -> JsValue {
+    js_sys::Error::new(&words.concat()).into()
 }
 
 /// Sets a property, if the object allows it.
@@ -67,12 +91,12 @@ pub fn array(items: &[&JsValue]) -> Array {
 }
 
 /// An array of what `items` gives.
-pub(crate) fn list(items: &mut dyn Iterator<Item = JsValue>) -> Array {
+pub fn list(items: &mut dyn Iterator<Item = JsValue>) -> Array {
     items.collect()
 }
 
 /// A plain object of strings.
-pub(crate) fn strings(fields: &[(&str, Option<&str>)]) -> JsValue {
+pub fn strings(fields: &[(&str, Option<&str>)]) -> JsValue {
     let object = Object::new().into();
     for (name, text) in fields {
         set(&object, name, &(*text).into());
@@ -100,7 +124,7 @@ pub fn resolve(url: &str) -> Option<Url> {
 }
 
 /// What a call of a host's function comes to, whether or not that is `async`.
-pub(crate) async fn settled(returned: Result<JsValue, JsValue>) -> Result<JsValue, JsValue> {
+pub async fn settled(returned: Result<JsValue, JsValue>) -> Result<JsValue, JsValue> {
     JsFuture::from(Promise::resolve(&returned?)).await
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Invariant: no DOM, so the same code serves the elements, a worker and Node.
 
-mod capabilities;
 mod chunk;
 mod handle;
 mod http;
@@ -16,10 +15,13 @@ mod settings;
 mod snapshot;
 mod store;
 pub mod tasks;
+pub mod threads;
 mod transport;
+pub mod uploads;
 mod worker;
 
 pub use chunk::Chunk;
+pub use handle::ChatStore;
 pub use pace::{FLUSH_INTERVAL, Pace};
-pub use store::Store;
+pub use store::{Signal, Store, View};
 pub use worker::{set_worker_source, warm_worker};

@@ -32,6 +32,13 @@ impl Settings {
         Ok(Self { options: options.clone(), transport, protocol })
     }
 
+    pub fn can_branch(&self) -> bool {
+        match &self.transport {
+            Some(transport) => declares(transport, "branches"),
+            None => self.protocol != Some(Protocol::AgentKit) && js::get(&self.options, "memory") != "agent",
+        }
+    }
+
     pub fn rules(&self, protocol: Protocol) -> Rules {
         let heartbeats = protocol.promises_heartbeats();
         let silence = match js::number(&js::get(&self.options, "silenceTimeout")) {
@@ -51,6 +58,26 @@ impl Settings {
             };
         Rules { silence, heartbeats: heartbeats.is_some(), cancel }
     }
+}
+
+pub(crate) fn declares(transport: &JsValue, capability: &str) -> bool {
+    js::get(&js::get(transport, "capabilities"), capability).is_truthy()
+}
+
+/// Calls a method of a transport that has declared `capability`.
+pub(crate) async fn ask(
+    transport: &JsValue,
+    capability: &str,
+    method: &str,
+    arguments: &[&JsValue],
+) -> Result<JsValue, JsValue> {
+    if !declares(transport, capability) {
+        return Err(js::error(&["The transport does not declare ", capability, "."]));
+    }
+    if !js::get(transport, method).is_function() {
+        return Err(js::error(&["The transport has no ", method, "()."]));
+    }
+    js::settled(js::call_method(transport, method, arguments)).await
 }
 
 pub(crate) fn transport_of(options: &JsValue) -> Option<JsValue> {

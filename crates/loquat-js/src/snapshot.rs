@@ -8,7 +8,7 @@ use loquat_core::{
 use loquat_wire::{ag_ui, json};
 use wasm_bindgen::{JsCast, JsValue};
 
-use crate::js;
+use crate::{Store, js};
 
 /// The last snapshot. Whatever has not changed since is the same object in the next, so that a
 /// delta costs one message and a framework can compare by identity.
@@ -27,16 +27,16 @@ impl Snapshots {
         }
     }
 
-    pub fn take(&mut self, chat: &Chat) -> JsValue {
+    pub fn take(&mut self, store: &Store, chat: &Chat) -> JsValue {
         if std::mem::take(&mut self.is_stale) || !self.latest.is_object() {
             let mut changes = std::mem::take(&mut self.changes);
             changes.replaced |= !self.latest.is_object();
-            self.latest = self.build(chat, &changes);
+            self.latest = self.build(store, chat, &changes);
         }
         self.latest.clone()
     }
 
-    fn build(&self, chat: &Chat, changes: &Changes) -> JsValue {
+    fn build(&self, store: &Store, chat: &Chat, changes: &Changes) -> JsValue {
         let (conversation, phase) = (&chat.conversation, chat.phase());
         let run = conversation.run();
         let state = match changes.state || changes.replaced {
@@ -94,6 +94,10 @@ impl Snapshots {
             ("interrupts", &js::list(&mut interrupts.iter().map(describe_interrupt))),
             ("queue", &js::list(&mut chat.queue().iter().map(|draft| draft.text.as_str().into()))),
             ("pending", &pending),
+            ("uploads", &js::list(&mut store.uploads().iter().map(|upload| upload.describe()))),
+            ("loading", &chat.is_loading().into()),
+            ("threads", &store.threads().described),
+            ("unsaved", &store.threads().unsaved.into()),
             ("diagnostics", &diagnostics),
         ])
     }

@@ -1,7 +1,7 @@
 //! Joins a chat to the network and the clock, and tells those who watch it when to look.
 
-use std::cell::{Cell, Ref, RefCell};
-use std::rc::Rc;
+use std::cell::{Cell, OnceCell, Ref, RefCell};
+use std::rc::{Rc, Weak};
 
 use loquat_core::{Changes, Chat, Effect, Millis, RunInput};
 use wasm_bindgen::JsValue;
@@ -12,7 +12,34 @@ use crate::listeners::{Listeners, Topic};
 use crate::settings::Settings;
 use crate::snapshot::{self, Snapshots};
 use crate::tasks::Timer;
+use crate::threads::{Keeper, ThreadList};
+use crate::uploads::Upload;
 use crate::{FLUSH_INTERVAL, Pace, http, js, transport};
+
+/// What a store tells the elements that show it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signal<'a> {
+    /// The chat may have changed.
+    Changed,
+    /// The reader wants to see the end of the conversation.
+    Follow,
+    /// The reader wants to write.
+    Focus,
+    /// The option of this name has changed.
+    Setting(&'a str),
+}
+
+/// An element that shows a store.
+pub trait View {
+    /// Takes what changed in the conversation. [`Signal::Changed`] says when to draw it.
+    fn note(&self, changes: &Changes);
+
+    /// Takes a signal.
+    fn hear(&self, signal: Signal);
+
+    /// Whether the host has a card for frames of this name.
+    fn has_card(&self, name: &str) -> bool;
+}
 
 /// When those who watch are told of an update. The end of a run is always told at once.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,14 +57,18 @@ pub struct Store {
     pub(crate) options: RefCell<JsValue>,
     pub(crate) listeners: Listeners,
     pub(crate) snapshots: RefCell<Snapshots>,
-    /// Counts the times that pending files were cleared, which voids the uploads under way.
-    pub(crate) clearings: Cell<u32>,
+    /// What the person has written and not sent.
+    pub draft: RefCell<String>,
+    pub(crate) uploads: RefCell<Vec<Rc<Upload>>>,
     /// Counts the conversations that were asked for, so that a slow history cannot replace a later one.
     pub(crate) openings: Cell<u32>,
-    link: RefCell<Option<Rc<Link>>>,
-    view: RefCell<Option<Rc<dyn Fn()>>>,
-    /// What the view has not taken, and what the host's subscribers have not been told.
-    undrawn: RefCell<Changes>,
+    pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
+    pub(crate) threads: RefCell<Rc<ThreadList>>,
+    /// If this holds a thread that is not shown, the store that the host knows.
+    pub(crate) front: Weak<Self>,
+    pub(crate) link: RefCell<Option<Rc<Link>>>,
+    views: RefCell<Vec<Weak<dyn View>>>,
+    /// What the host's subscribers have not been told.
     untold: RefCell<Changes>,
     /// Wakes the chat at its deadline.
     alarm: RefCell<Option<(Millis, Timer)>>,
@@ -48,16 +79,23 @@ pub struct Store {
 impl Store {
     /// An empty chat in a new thread.
     pub fn new() -> Rc<Self> {
+        Self::behind(Weak::new())
+    }
+
+    pub(crate) fn behind(front: Weak<Self>) -> Rc<Self> {
         Rc::new(Self {
             chat: RefCell::new(Chat::new(Box::new(js::uuid))),
-            options: RefCell::default(),
+            options: RefCell::new(front.upgrade().map(|front| front.options()).unwrap_or_default()),
             listeners: Listeners::default(),
             snapshots: RefCell::default(),
-            clearings: Cell::new(0),
+            draft: RefCell::default(),
+            uploads: RefCell::default(),
             openings: Cell::new(0),
+            keeper: OnceCell::new(),
+            threads: RefCell::default(),
+            front,
             link: RefCell::default(),
-            view: RefCell::default(),
-            undrawn: RefCell::default(),
+            views: RefCell::default(),
             untold: RefCell::default(),
             alarm: RefCell::default(),
             pace: Cell::default(),
@@ -70,9 +108,21 @@ impl Store {
         self.options.replace(options);
     }
 
-    /// Sets the view that is told when the chat may have changed.
-    pub fn set_view(&self, view: Option<Rc<dyn Fn()>>) {
-        self.view.replace(view);
+    /// That object.
+    pub fn options(&self) -> JsValue {
+        self.options.borrow().clone()
+    }
+
+    /// Keeps `view` informed for as long as it lives.
+    pub fn watch(&self, view: Weak<dyn View>) {
+        let mut views = self.views.borrow_mut();
+        views.retain(|view| view.strong_count() > 0);
+        views.push(view);
+    }
+
+    /// Tells every view.
+    pub fn signal(&self, signal: Signal) {
+        self.each_view(&mut |view| view.hear(signal));
     }
 
     /// Calls `listener` with `{name, value}` for each signal that is meant for the host. Returns the
@@ -86,15 +136,10 @@ impl Store {
         self.chat.borrow()
     }
 
-    /// What changed in the conversation since the view last asked.
-    pub fn take_changes(&self) -> Changes {
-        self.undrawn.take()
-    }
-
-    /// Whether [`Self::take_changes`] has messages to report.
-    pub fn has_changes(&self) -> bool {
-        let undrawn = self.undrawn.borrow();
-        undrawn.replaced || undrawn.path_from.is_some() || !undrawn.messages.is_empty()
+    /// Whether a message may be edited or answered anew. An agent that keeps the history itself would
+    /// not follow.
+    pub fn can_branch(&self) -> bool {
+        Settings::read(&self.options()).is_ok_and(|settings| settings.can_branch())
     }
 
     /// Runs a command on the chat, carries out what it asks for and tells those who watch.
@@ -104,8 +149,38 @@ impl Store {
 
     /// Tears down quietly: see [`Chat::abort`].
     pub fn abort(self: &Rc<Self>) {
-        self.clearings.set(self.clearings.get() + 1);
+        if let Some(keeper) = self.keeper.get() {
+            keeper.abort(self);
+        }
+        self.uploads.take();
         self.command(&mut |chat, _| chat.abort());
+    }
+
+    /// Tells those who watch of a change outside the chat.
+    pub(crate) fn touch(self: &Rc<Self>) {
+        self.command(&mut |chat, _| chat.touch());
+    }
+
+    /// The store that the host knows.
+    pub(crate) fn foremost(self: &Rc<Self>) -> Rc<Self> {
+        self.front.upgrade().unwrap_or_else(|| self.clone())
+    }
+
+    pub(crate) fn has_card(&self, name: &str) -> bool {
+        let mut found = js::own(&js::get(&self.options(), "cards"), name).is_function();
+        self.each_view(&mut |view| found |= view.has_card(name));
+        found
+    }
+
+    fn each_view(&self, visit: &mut dyn FnMut(&dyn View)) {
+        let views: Vec<_> = self.views.borrow().iter().filter_map(Weak::upgrade).collect();
+        views.iter().for_each(|view| visit(&**view));
+    }
+
+    pub(crate) fn publish(&self, changes: &Changes) {
+        self.each_view(&mut |view| view.note(changes));
+        self.untold.borrow_mut().add(changes);
+        self.snapshots.borrow_mut().invalidate(changes);
     }
 
     pub(crate) fn update(self: &Rc<Self>, urgency: Urgency, command: &mut dyn FnMut(&mut Chat, Millis)) {
@@ -117,12 +192,10 @@ impl Store {
 
         let changes = self.chat.borrow_mut().conversation.take_changes();
         // A listener may give a command each time that it is told, so one that does nothing is not told.
-        if stamp == self.chat().stamp() && !changes.replaced && changes.path_from.is_none() {
+        if stamp == self.chat().stamp() && changes == Changes::default() {
             return;
         }
-        self.undrawn.borrow_mut().add(&changes);
-        self.untold.borrow_mut().add(&changes);
-        self.snapshots.borrow_mut().invalidate(&changes);
+        self.publish(&changes);
         let wait = match urgency {
             Urgency::Paced => self.pace.get().wait(now),
             Urgency::Later => FLUSH_INTERVAL,
@@ -184,15 +257,16 @@ impl Store {
     fn notify(self: &Rc<Self>) {
         self.notice.take();
         let untold = self.untold.take();
+        let front = self.foremost();
+        if let Some(keeper) = front.keeper.get() {
+            keeper.changed(&front, self, &untold);
+        }
         // Only text counts, so that sending and the opening of a run leave room for the first words.
         if !untold.messages.is_empty() {
             self.pace.set(self.pace.get().spend(js::now()));
         }
         self.listeners
             .tell(Topic::Change, &|| snapshot::describe_changes(&self.chat().conversation, &untold));
-        let view = self.view.borrow().clone();
-        if let Some(view) = view {
-            view();
-        }
+        self.signal(Signal::Changed);
     }
 }

@@ -3,21 +3,41 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use loquat_core::Key;
-use loquat_js::js;
+use loquat_core::{Changes, Key};
+use loquat_js::{Signal, Store, js, tasks};
+use wasm_bindgen::JsValue;
 use web_sys::{Element, ShadowRoot, Url};
 
 use crate::dom;
+use crate::strings::{Say, Strings};
 
 /// The height of a line of prose, for estimates.
 pub const LINE: f32 = 24.0;
 
 /// A message and the index of one of its parts.
-pub type FoldId = (Key, usize);
+pub type PartId = (Key, usize);
+
+/// Something that the reader chose or typed for a part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Note {
+    Fold,
+    /// The fold of the thinking block that the part begins.
+    Block,
+    EarlierSteps,
+    Edit,
+    /// For the question at this index, a chosen option or, one past the options, the free text.
+    Answer(usize, usize),
+}
 
 pub struct Context {
     pub host: Element,
     pub root: ShadowRoot,
+    pub store: Rc<Store>,
+    pub strings: Strings,
+    /// What changed in the conversation since it was last drawn.
+    pub undrawn: RefCell<Changes>,
+    /// Something else has changed that any row may show.
+    pub stale: Cell<bool>,
     /// Whether content away from the viewport is left out of the DOM.
     pub virtualised: bool,
     /// About how many pixels of content were added since the viewport was last compared with it.
@@ -26,24 +46,48 @@ pub struct Context {
     pub columns: Cell<f32>,
     /// Addresses that the reader chose to load.
     consented: RefCell<Vec<String>>,
-    /// Folds that the reader opened or closed.
-    folds: RefCell<Vec<(FoldId, bool)>>,
+    notes: RefCell<Vec<(PartId, Note, String)>>,
     /// The `<details>` in markdown that the reader opened, by how their text starts.
     open_details: RefCell<Vec<String>>,
 }
 
 impl Context {
-    pub fn new(host: &Element, virtualised: bool) -> Option<Rc<Self>> {
+    pub fn new(host: &Element, store: &Rc<Store>, virtualised: bool) -> Option<Rc<Self>> {
         Some(Rc::new(Self {
             host: host.clone(),
             root: host.shadow_root()?,
+            store: store.clone(),
+            strings: Strings::new(&language_of(host), setting(host, store, "strings")),
+            undrawn: RefCell::default(),
+            stale: Cell::new(false),
             virtualised,
             unsurveyed: Cell::new(0.0),
             columns: Cell::new(90.0),
             consented: RefCell::default(),
-            folds: RefCell::default(),
+            notes: RefCell::default(),
             open_details: RefCell::default(),
         }))
+    }
+
+    /// A property of the element or else of what describes its store.
+    pub fn setting(&self, name: &str) -> JsValue {
+        setting(&self.host, &self.store, name)
+    }
+
+    /// Whether a setting that is a list of words has `word`. `unset` is the answer if there is no list.
+    pub fn lists(&self, name: &str, word: &str, unset: bool) -> bool {
+        self.setting(name).as_string().map_or(unset, |list| list.split([' ', ',']).any(|listed| listed == word))
+    }
+
+    pub fn say(&self, what: Say) -> String {
+        self.strings.get(what)
+    }
+
+    /// Has every row looked at again, once the current task is over.
+    pub fn redraw(&self) {
+        self.stale.set(true);
+        let store = self.store.clone();
+        tasks::run(move || store.signal(Signal::Changed));
     }
 
     /// Asks for the viewport to be compared with the content after this update.
@@ -60,7 +104,7 @@ impl Context {
     /// browser resolves them, so neither `..` nor a longer host name gets past a prefix.
     pub fn may_fetch(&self, url: &Url) -> bool {
         let href = url.href();
-        let prefixes = self.host.get_attribute("allow-urls").unwrap_or_default();
+        let prefixes = self.setting("allowUrls").as_string().unwrap_or_default();
         self.consented.borrow().contains(&href)
             || prefixes
                 .split_ascii_whitespace()
@@ -72,20 +116,24 @@ impl Context {
         self.consented.borrow_mut().push(url.href());
     }
 
-    /// What the reader last chose for a fold.
-    pub fn fold(&self, id: FoldId) -> Option<bool> {
-        self.folds.borrow().iter().find(|(known, _)| *known == id).map(|(_, open)| *open)
+    pub fn recall(&self, id: PartId, note: Note) -> Option<String> {
+        self.notes.borrow().iter().find(|known| (known.0, known.1) == (id, note)).map(|known| known.2.clone())
     }
 
-    pub fn set_fold(&self, id: FoldId, open: bool) {
-        let mut folds = self.folds.borrow_mut();
-        folds.retain(|(known, _)| *known != id);
-        folds.push((id, open));
+    pub fn note(&self, id: PartId, note: Note, value: Option<String>) {
+        let mut notes = self.notes.borrow_mut();
+        notes.retain(|known| (known.0, known.1) != (id, note));
+        notes.extend(value.map(|value| (id, note, value)));
+        self.stale.set(true);
     }
 
-    /// For another conversation, whose keys are its own.
-    pub fn forget_folds(&self) {
-        self.folds.take();
+    /// What changed since the last call. Another conversation has keys of its own, so the notes go.
+    pub fn take_changes(&self) -> Changes {
+        let changes = self.undrawn.take();
+        if changes.replaced {
+            self.notes.take();
+        }
+        changes
     }
 
     pub fn toggle_details(&self, details: &Element) {
@@ -99,6 +147,20 @@ impl Context {
     pub fn restore_details(&self, details: &Element) {
         let name = name_of(details);
         dom::toggle(details, "open", self.open_details.borrow().iter().any(|known| name.starts_with(known)));
+    }
+}
+
+fn setting(host: &Element, store: &Store, name: &str) -> JsValue {
+    Some(js::get(host, name)).filter(|own| !own.is_undefined()).unwrap_or_else(|| js::get(&store.options(), name))
+}
+
+/// The nearest `lang`, also beyond the shadow roots that the element is in.
+pub fn language_of(host: &Element) -> String {
+    match host.closest("[lang]").ok().flatten() {
+        Some(marked) => marked.get_attribute("lang").unwrap_or_default(),
+        None => Some(js::get(&host.get_root_node(), "host"))
+            .filter(JsValue::is_object)
+            .map_or_else(String::new, |outer| language_of(&outer.into())),
     }
 }
 

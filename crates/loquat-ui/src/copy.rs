@@ -8,9 +8,10 @@ use loquat_js::tasks::{self, Timer};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
+use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
-use crate::strings;
+use crate::strings::Say;
 
 const FEEDBACK_MILLIS: u64 = 1_500;
 
@@ -19,6 +20,8 @@ pub struct CopyButton {
 }
 
 struct State {
+    context: Rc<Context>,
+    name: Say,
     button: Element,
     icon: Icon,
     text: Box<dyn Fn() -> String>,
@@ -27,12 +30,14 @@ struct State {
 }
 
 impl CopyButton {
-    pub fn new(parent: &Element, text: Box<dyn Fn() -> String>) -> Self {
+    pub fn new(context: &Rc<Context>, parent: &Element, name: Say, text: Box<dyn Fn() -> String>) -> Self {
         let button = dom::button(parent, "icon-button copy", "");
-        dom::label(&button, strings::COPY);
+        dom::label(&button, &context.say(name));
         let state = Rc::new_cyclic(|this| State {
             _click: Listener::method(&button, "click", this, State::copy),
             icon: Icon::new(&button, "", icons::COPY),
+            context: context.clone(),
+            name,
             button,
             text,
             reset: RefCell::default(),
@@ -58,18 +63,18 @@ impl State {
     fn report(this: &Weak<Self>, copied: bool) {
         let Some(state) = this.upgrade() else { return };
         let (shape, label) =
-            if copied { (icons::CHECK, strings::COPIED) } else { (icons::ALERT, strings::COPY_FAILED) };
+            if copied { (icons::CHECK, Say::Copied) } else { (icons::ALERT, Say::CopyFailed) };
         state.show(shape, label);
         let this = this.clone();
         state.reset.replace(Some(Timer::after(FEEDBACK_MILLIS, move || {
             if let Some(state) = this.upgrade() {
-                state.show(icons::COPY, strings::COPY);
+                state.show(icons::COPY, state.name);
             }
         })));
     }
 
-    fn show(&self, shape: &str, label: &str) {
+    fn show(&self, shape: &str, label: Say) {
         self.icon.set(shape);
-        dom::label(&self.button, label);
+        dom::label(&self.button, &self.context.say(label));
     }
 }

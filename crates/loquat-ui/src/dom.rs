@@ -8,6 +8,8 @@ use loquat_js::tasks::Callback;
 use wasm_bindgen::prelude::*;
 use web_sys::{CustomEvent, CustomEventInit, Document, Element, Event, EventTarget, Node, Text};
 
+use crate::icons::Icon;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = document, js_name = createElement)]
@@ -59,6 +61,90 @@ pub fn button(parent: &Node, name: &str, label: &str) -> Element {
 pub fn label(control: &Element, label: &str) {
     set(control, "aria-label", label);
     set(control, "title", label);
+}
+
+/// A new button that shows an icon, and that a click handler knows by `action`.
+pub fn icon_button(parent: &Node, action: &str, name: &str, shape: &str) -> Element {
+    let button = action_button(parent, &["icon-button ", action].concat(), action, "");
+    label(&button, name);
+    Icon::new(&button, "", shape);
+    button
+}
+
+/// A new button that a click handler knows by `action`.
+pub fn action_button(parent: &Node, name: &str, action: &str, text: &str) -> Element {
+    let button = button(parent, name, text);
+    set(&button, "data-action", action);
+    button
+}
+
+/// The action and the value of the button that `event` is a click on, unless that is disabled.
+pub fn action_of(event: &Event) -> Option<(String, String, Element)> {
+    let button = closest(event, "button[part][data-action]:not([aria-disabled=true])")?;
+    // A host's own buttons, in a slot, may have such attributes too.
+    (JsValue::from(button.get_root_node()) == JsValue::from(event.current_target()?.unchecked_ref::<Node>().get_root_node()))
+        .then(|| (get(&button, "data-action"), get(&button, "value"), button))
+}
+
+/// A new last child that holds `text`.
+pub fn words(parent: &Node, tag: &str, class: &str, text: &str) -> Element {
+    let element = child(parent, tag, class);
+    write(&element, text);
+    element
+}
+
+/// An element whose text is written only when it differs.
+pub struct Line(pub Element, String);
+
+impl Line {
+    pub fn new(parent: &Node, class: &str) -> Self {
+        Self::of(child(parent, "span", class))
+    }
+
+    pub fn of(element: Element) -> Self {
+        Self(element, String::new())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.1.is_empty()
+    }
+
+    pub fn set(&mut self, text: &str) {
+        if self.1 != text {
+            text.clone_into(&mut self.1);
+            write(&self.0, text);
+        }
+    }
+}
+
+/// Whether a key press is Enter alone, and not the end of an input method's work. Safari sends that one
+/// after the composition has ended, with the key code of any key that an input method took.
+pub fn is_enter(event: &Event) -> bool {
+    is_key(event, "Enter") && !js::get(event, "shiftKey").is_truthy()
+}
+
+pub fn is_key(event: &Event, key: &str) -> bool {
+    let field = |name| js::get(event, name);
+    field("key") == key && !field("isComposing").is_truthy() && field("keyCode") != 229
+}
+
+pub fn get(element: &Element, name: &str) -> String {
+    element.get_attribute(name).unwrap_or_default()
+}
+
+/// Sets an ARIA state.
+pub fn flag(element: &Element, name: &str, on: bool) {
+    set(element, name, if on { "true" } else { "false" });
+}
+
+pub fn set_all(element: &Element, attributes: &[(&str, &str)]) {
+    for (name, value) in attributes {
+        set(element, name, value);
+    }
+}
+
+pub fn find(scope: &JsValue, selector: &str) -> Option<Element> {
+    scope.unchecked_ref::<Element>().query_selector(selector).ok()?
 }
 
 pub fn append(parent: &Node, child: &Node) {
@@ -125,16 +211,25 @@ pub fn emit(host: &Element, name: &str, detail: &JsValue) -> bool {
         .unwrap_or(true)
 }
 
+/// Sends the host an event, as a task of its own.
+pub fn emit_later(host: &Element, name: &'static str, detail: JsValue) {
+    let host = host.clone();
+    loquat_js::tasks::run(move || {
+        emit(&host, name, &detail);
+    });
+}
+
 /// An event listener, removed when dropped.
 pub struct Listener {
     target: EventTarget,
     name: &'static str,
+    options: JsValue,
     callback: Callback,
 }
 
 impl Listener {
     pub fn new(target: &EventTarget, name: &'static str, handler: impl Fn(&Event) + 'static) -> Self {
-        Self::attach(target, name, Callback::new(move |event| handler(event.unchecked_ref())))
+        Self::attach(target, name, false, Callback::new(move |event| handler(event.unchecked_ref())))
     }
 
     /// A listener that calls a method of its owner.
@@ -152,16 +247,21 @@ impl Listener {
         })
     }
 
-    fn attach(target: &EventTarget, name: &'static str, callback: Callback) -> Self {
+    /// A listener that hears an event on its way down.
+    pub fn early(target: &EventTarget, name: &'static str, handler: impl Fn(&Event) + 'static) -> Self {
+        Self::attach(target, name, true, Callback::new(move |event| handler(event.unchecked_ref())))
+    }
+
+    fn attach(target: &EventTarget, name: &'static str, capture: bool, callback: Callback) -> Self {
         // A wheel listener that might cancel its event makes scrolling wait for the main thread.
-        let options = js::object(&[("passive", &(name == "wheel").into())]);
+        let options = js::object(&[("passive", &(name == "wheel").into()), ("capture", &capture.into())]);
         let _ = js::call_method(target, "addEventListener", &[&name.into(), callback.function(), &options]);
-        Self { target: target.clone(), name, callback }
+        Self { target: target.clone(), name, options, callback }
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        let _ = self.target.remove_event_listener_with_callback(self.name, self.callback.function());
+        let _ = js::call_method(&self.target, "removeEventListener", &[&self.name.into(), self.callback.function(), &self.options]);
     }
 }

@@ -6,7 +6,6 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use js_sys::Object;
 use loquat_js::{js, tasks};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -20,10 +19,7 @@ thread_local! {
 
 /// The renderer for `name` in one of the element's registries.
 pub fn renderer(context: &Context, registry: &str, name: &str) -> Option<JsValue> {
-    let registry = js::get(&context.host, registry);
-    // The name is the agent's, so it must not reach `constructor` and the like.
-    let own = registry.is_object() && Object::has_own(registry.unchecked_ref::<Object>(), &name.into());
-    own.then(|| js::get(&registry, name)).filter(JsValue::is_function)
+    Some(js::own(&context.setting(registry), name)).filter(JsValue::is_function)
 }
 
 pub struct Hosted {

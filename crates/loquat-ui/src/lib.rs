@@ -2,25 +2,30 @@
 //!
 //! Invariant: the DOM is built from nodes, never from an HTML string, and no input causes a panic.
 
-mod chat;
+mod composer;
 mod context;
 mod copy;
 mod dom;
+mod element;
 mod hosted;
 mod icons;
+mod layout;
 mod lazy;
 mod markdown;
+mod parts;
 mod selection;
 mod stack;
 mod standalone;
 mod strings;
 mod styles;
+mod surface;
+mod transcript;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::Function;
-use loquat_js::Store;
+use loquat_js::{ChatStore, Store};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
@@ -40,6 +45,9 @@ pub fn start(load_module: Function, start_worker: Function) {
 trait Behaviour {
     /// Hears of a change or a call: `connected`, `disconnected`, or an attribute, property or method.
     fn tell(&mut self, host: &Element, name: &str, value: &JsValue);
+
+    /// Shows this store from the next `connected` on.
+    fn bind(&mut self, _store: Rc<Store>) {}
 }
 
 /// The Rust side of one element. It refers to the element only while that is connected, so that
@@ -56,12 +64,18 @@ impl Controller {
             return Self(Rc::new(RefCell::new(standalone::MarkdownElement::default())), None);
         }
         let store = Store::new();
-        Self(Rc::new(RefCell::new(chat::ChatElement::new(store.clone()))), Some(store))
+        Self(Rc::new(RefCell::new(element::StoreElement::new(store.clone()))), Some(store))
     }
 
     /// The store of a chat.
     pub fn store(&self) -> JsValue {
         self.1.clone().map(Store::handle).unwrap_or_default()
+    }
+
+    /// Makes the element show a store that is not its own.
+    pub fn bind(&self, store: &ChatStore) {
+        let (behaviour, store) = (self.0.clone(), store.store());
+        loquat_js::tasks::run(move || behaviour.borrow_mut().bind(store));
     }
 
     /// Passes on a change to the element.

@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use loquat_js::tasks::Timer;
-use loquat_js::{Pace, js};
+use loquat_js::{Pace, Store, js};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::markdown::{MarkdownView, links};
-use crate::{Behaviour, selection, styles};
+use crate::{Behaviour, element, selection, styles};
 
 #[derive(Default)]
 pub struct MarkdownElement {
@@ -29,8 +29,11 @@ impl Behaviour for MarkdownElement {
                 appended = value.starts_with(self.text.borrow().as_str());
                 self.text.replace(value);
             }
-            "connected" if self.view.is_none() => self.view = Standalone::new(host, &self.text),
-            "fences" | "allow-urls" if self.view.take().is_some() => {
+            "connected" if self.view.is_none() => {
+                element::await_language(host);
+                self.view = Standalone::new(host, &self.text)
+            }
+            "fences" | "allowUrls" | "strings" | "loaded" if self.view.take().is_some() => {
                 self.view = Standalone::new(host, &self.text)
             }
             "disconnected" => self.view = None,
@@ -55,8 +58,8 @@ struct Standalone {
 
 impl Standalone {
     fn new(host: &Element, text: &Rc<RefCell<String>>) -> Option<Rc<Self>> {
-        let context = Context::new(host, false)?;
-        styles::adopt_for_markdown(&context.root);
+        let context = Context::new(host, &Store::new(), false)?;
+        styles::reset(&context.root);
         Some(Rc::new(Self {
             markdown: RefCell::new(MarkdownView::new(&context, &context.root)),
             _links: links::route(&context),

@@ -1,5 +1,7 @@
 //! The style sheets, parsed once for all elements on a page.
 
+use std::cell::RefCell;
+
 use loquat_js::js;
 use wasm_bindgen::JsValue;
 use web_sys::{CssStyleSheet, ShadowRoot};
@@ -19,26 +21,33 @@ thread_local! {
          [data-loquat-theme=dark]{--_loquat-scheme:dark}\
          [data-loquat-theme=auto]{--_loquat-scheme:light dark}",
     );
-    static CHAT: JsValue = sheet(concat!(include_str!("../styles/shell.css"), include_str!("../styles/chat.css"), include_str!("../styles/message.css")));
+    static SHEETS: RefCell<Vec<(&'static str, JsValue)>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn adopt_for_markdown(root: &ShadowRoot) {
-    SHARED.with(|shared| adopt(root, &[shared]));
+/// Adds a sheet to those of a root, unless it is there.
+pub fn add(root: &ShadowRoot, css: &'static str) {
+    let sheet = SHEETS.with_borrow_mut(|sheets| {
+        let known = sheets.iter().find(|(known, _)| *known == css).map(|(_, sheet)| sheet.clone());
+        known.unwrap_or_else(|| {
+            sheets.push((css, sheet(css)));
+            sheets[sheets.len() - 1].1.clone()
+        })
+    });
+    adopt(root, &sheet);
 }
 
-pub fn adopt_for_chat(root: &ShadowRoot) {
-    SHARED.with(|shared| CHAT.with(|chat| adopt(root, &[shared, chat])));
-}
-
-fn adopt(root: &ShadowRoot, sheets: &[&JsValue]) {
-    js::set(root, "adoptedStyleSheets", &js::array(sheets));
+/// Leaves a root with what every element needs.
+pub fn reset(root: &ShadowRoot) {
+    SHARED.with(|shared| js::set(root, "adoptedStyleSheets", &js::array(&[shared])));
     for outside in [root.host().get_root_node(), dom::document().into()] {
-        let adopted = js::get(&outside, "adoptedStyleSheets");
-        ANCESTOR_THEME.with(|theme| {
-            if js::call_method(&adopted, "includes", &[theme]) == Ok(JsValue::FALSE) {
-                let _ = js::call_method(&adopted, "push", &[theme]);
-            }
-        });
+        ANCESTOR_THEME.with(|theme| adopt(&outside, theme));
+    }
+}
+
+fn adopt(root: &JsValue, sheet: &JsValue) {
+    let adopted = js::get(root, "adoptedStyleSheets");
+    if js::call_method(&adopted, "includes", &[sheet]) == Ok(JsValue::FALSE) {
+        let _ = js::call_method(&adopted, "push", &[sheet]);
     }
 }
 

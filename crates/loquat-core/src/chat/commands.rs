@@ -1,9 +1,7 @@
 //! What a person or a host does to a chat.
 
-use serde_json::Value;
-
 use super::{CANCELLED_CALL, Chat, Connection, Effect, Millis, Turn};
-use crate::{Attachment, Cancel, Conversation, Draft, Message, Progress, Resume, Role, RunInput, RunStatus};
+use crate::{Attachment, Cancel, Conversation, Draft, Ending, Failure, Key, Message, Progress, Resume, Role, RunInput, RunStatus};
 
 impl Chat {
     /// Sends a message with the pending files, or queues it if it cannot go yet. A blank one is ignored.
@@ -14,7 +12,7 @@ impl Chat {
         }
         // After a run that went well, the server may still be storing it.
         let lingers = self.connection.is_some() && self.conversation.run().status == RunStatus::Finished;
-        if self.is_running() || lingers || self.unavailable || self.hold.is_some() {
+        if self.is_running() || lingers || self.unavailable || self.loading || self.hold.is_some() {
             self.queue.push(draft);
             self.hold.iter_mut().for_each(|hold| hold.awaited = true);
             return self.tick(now);
@@ -33,6 +31,7 @@ impl Chat {
             turn.draft.attachments.append(&mut self.pending);
             self.conversation.rewind(self.conversation.position(turn.message).unwrap_or(usize::MAX));
             turn.message = self.conversation.push(turn.draft.message((self.new_id)()));
+            self.conversation.remember_state();
         }
         self.retry(now);
     }
@@ -92,7 +91,7 @@ impl Chat {
 
     /// Replaces the conversation, quietly ending any run. Pending files stay, as do queued messages
     /// unless `thread_id` names another thread. Keys of the old conversation mean nothing in the new.
-    pub fn hydrate(&mut self, messages: Vec<Message>, state: Option<Value>, thread_id: Option<String>) {
+    pub fn hydrate(&mut self, conversation: Conversation, thread_id: Option<String>) {
         self.hang_up();
         self.forget_turn();
         self.failure = None;
@@ -102,8 +101,23 @@ impl Chat {
         }
         // With no turn left to retry, nothing else could lift it.
         self.unavailable = false;
-        self.conversation = Conversation::with_history(messages, state);
+        self.conversation = conversation;
         self.conversation.changes.replaced = true;
+    }
+
+    /// Says whether a history is on its way. What is sent meanwhile waits, and goes once it has come.
+    pub fn set_loading(&mut self, loading: bool, now: Millis) {
+        self.touch();
+        if std::mem::replace(&mut self.loading, loading) && !loading && !self.is_running() {
+            self.send_next(now);
+        }
+    }
+
+    /// Says that the last turn of a history did not finish, so that it can be tried again.
+    pub fn mark_unfinished(&mut self, failure: Failure) {
+        self.touch();
+        self.conversation.mark_last(Some(Ending::Incomplete));
+        self.failure = Some(failure);
     }
 
     /// Runs the latest turn again, as soon as the server allows. What it had produced stays in the
@@ -120,12 +134,15 @@ impl Chat {
             conversation.path().iter().rposition(|&key| conversation.entry(key).message.role == Role::User)
         };
         let Some(position) = asked.or_else(last_asked).filter(|_| !self.is_running()) else { return };
-        self.conversation.rewind(position + 1);
+        let asked = self.turn.as_ref().map_or(conversation.path()[position], |turn| turn.message);
+        self.answer_again(position, asked, now);
+    }
+
+    /// Answers the message at `position` anew, from the shared state that `asked` was sent with.
+    pub(super) fn answer_again(&mut self, position: usize, asked: Key, now: Millis) {
+        self.conversation.branch_at(position + 1);
         self.conversation.mark_last(None);
-        if let Some(turn) = &self.turn {
-            self.conversation.state = turn.state.clone();
-            self.conversation.changes.state = true;
-        }
+        self.conversation.recall_state(asked);
         self.start(now);
     }
 
@@ -144,7 +161,7 @@ impl Chat {
         }
     }
 
-    fn begin_turn(&mut self, draft: Draft, now: Millis) {
+    pub(super) fn begin_turn(&mut self, draft: Draft, now: Millis) {
         // Answers that never reached the agent are still owed.
         let owed =
             self.turn.as_mut().filter(|turn| !turn.accepted).map(|turn| std::mem::take(&mut turn.resume));
@@ -152,12 +169,12 @@ impl Chat {
         resume.extend(owed.unwrap_or_default());
         self.forget_turn();
         let message = self.conversation.push(draft.message((self.new_id)()));
-        let state = self.conversation.state().clone();
-        self.turn = Some(Turn { message, draft, state, resume, accepted: false });
+        self.conversation.remember_state();
+        self.turn = Some(Turn { message, draft, resume, accepted: false });
         self.start(now);
     }
 
-    fn forget_turn(&mut self) {
+    pub(super) fn forget_turn(&mut self) {
         if let Some(turn) = self.turn.take() {
             self.release(turn.draft.attachments);
         }
@@ -167,7 +184,7 @@ impl Chat {
         self.hang_up();
         self.failure = None;
         self.diagnostics.clear();
-        self.news = self.news.wrapping_add(1);
+        self.touch();
         self.connection = Some(Connection { last_heard: now, progress: Progress::Working, ended: None });
         self.conversation.open_run();
         self.effects.push(Effect::Start(Box::new(RunInput {

@@ -20,7 +20,7 @@ impl Chat {
 
     /// An event arrived.
     pub fn receive(&mut self, event: Event) {
-        self.news = self.news.wrapping_add(1);
+        self.touch();
         self.unavailable = false;
         if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.accepted) {
             turn.accepted = true;
@@ -39,7 +39,7 @@ impl Chat {
     /// The stream had a fault that did not end it.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if self.diagnostics.len() < MAX_DIAGNOSTICS {
-            self.news = self.news.wrapping_add(1);
+            self.touch();
             self.diagnostics.push(diagnostic);
         }
     }

@@ -4,8 +4,7 @@
 
 mod commands;
 mod connection;
-
-use serde_json::Value;
+mod revision;
 
 use crate::{
     Attachment, Cancel, Conversation, Diagnostic, Draft, Failure, Key, Phase, Progress, Resume, Rules,
@@ -45,6 +44,8 @@ pub struct Chat {
     turn: Option<Turn>,
     hold: Option<Hold>,
     unavailable: bool,
+    /// A history is on its way, so what is sent waits for it.
+    loading: bool,
     queue: Vec<Draft>,
     pending: Vec<Attachment>,
     effects: Vec<Effect>,
@@ -64,7 +65,6 @@ struct Connection {
 struct Turn {
     message: Key,
     draft: Draft,
-    state: Value,
     resume: Vec<Resume>,
     /// The agent has answered it with at least one event.
     accepted: bool,
@@ -90,6 +90,7 @@ impl Chat {
             turn: None,
             hold: None,
             unavailable: false,
+            loading: false,
             queue: Vec::new(),
             pending: Vec::new(),
             effects: Vec::new(),
@@ -138,6 +139,11 @@ impl Chat {
         self.unavailable
     }
 
+    /// Whether a history is on its way.
+    pub fn is_loading(&self) -> bool {
+        self.loading
+    }
+
     /// The message of a turn that failed before the agent accepted it.
     pub fn unsent(&self) -> Option<&Draft> {
         self.turn.as_ref().filter(|turn| self.failure.is_some() && !turn.accepted).map(|turn| &turn.draft)
@@ -168,6 +174,11 @@ impl Chat {
     /// What the transport must do, in order. Look after every call that changes the chat.
     pub fn take_effects(&mut self) -> Vec<Effect> {
         std::mem::take(&mut self.effects)
+    }
+
+    /// Says that something has changed which the chat does not keep itself.
+    pub fn touch(&mut self) {
+        self.news = self.news.wrapping_add(1);
     }
 
     fn hang_up(&mut self) {

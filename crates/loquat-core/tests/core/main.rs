@@ -2,6 +2,7 @@
 
 mod reducer;
 mod turns;
+mod versions;
 
 use loquat_core::{Body, Channel, Conversation, Event, EventKind, Role};
 

@@ -105,20 +105,6 @@ fn a_delta_reports_only_its_message() {
 }
 
 #[test]
-fn each_version_keeps_what_followed_it() {
-    let mut conversation =
-        Conversation::with_history(vec![user("u", "Hi"), assistant("a", "One"), user("v", "More")], None);
-    let first = conversation.path()[1];
-    conversation.rewind(1);
-    let second = conversation.push(assistant("a", "Two"));
-    assert_eq!(conversation.versions(second), [first, second]);
-    conversation.select(first);
-    assert_eq!(outline(&conversation), ["user: Hi", "assistant: One", "user: More"]);
-    conversation.select(second);
-    assert_eq!(outline(&conversation), ["user: Hi", "assistant: Two"]);
-}
-
-#[test]
 fn a_patch_applies_whole_or_not_at_all() {
     let mut conversation = Conversation::with_history(Vec::new(), Some(json!({ "a": 1 })));
     for first in [

@@ -3,26 +3,26 @@ use serde_json::json;
 
 use super::*;
 
-fn chat() -> Chat {
+pub fn chat() -> Chat {
     let mut ids = 0..;
     Chat::new(Box::new(move || format!("id{}", ids.next().unwrap())))
 }
 
-fn receive(chat: &mut Chat, events: impl IntoIterator<Item = EventKind>) {
+pub fn receive(chat: &mut Chat, events: impl IntoIterator<Item = EventKind>) {
     events.into_iter().for_each(|kind| chat.receive(kind.into()));
 }
 
-fn close(chat: &mut Chat) {
+pub fn close(chat: &mut Chat) {
     chat.disconnected(Failure::new(FailureKind::CutOff, ""), 0);
 }
 
 /// The runs that the chat has asked for since the last look.
-fn runs(chat: &mut Chat) -> Vec<RunInput> {
+pub fn runs(chat: &mut Chat) -> Vec<RunInput> {
     let start = |effect| if let Effect::Start(input) = effect { Some(*input) } else { None };
     chat.take_effects().into_iter().filter_map(start).collect()
 }
 
-fn texts(input: &RunInput) -> Vec<String> {
+pub fn texts(input: &RunInput) -> Vec<String> {
     input.messages.iter().map(|message| message.text()).collect()
 }
 
@@ -95,7 +95,7 @@ fn a_cut_stream_fails_and_retry_starts_from_the_question_and_its_state() {
     assert_ne!(second.run_id, first.run_id);
     receive(&mut chat, [started(), say("a", "Whole")]);
     assert_eq!(outline(&chat.conversation), ["user: 1", "assistant: Whole"]);
-    assert_eq!(chat.conversation.versions(chat.conversation.path()[1]).len(), 2);
+    assert_eq!(chat.conversation.versions(1).len(), 2);
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn refused(kind: FailureKind, retry_after: Option<Millis>) -> Chat {
 
 fn file(name: &str) -> Attachment {
     let preview_url = Some(format!("blob:{name}"));
-    Attachment { asset_id: name.into(), name: name.into(), mime_type: "image/png".into(), preview_url }
+    Attachment { asset_id: name.into(), name: name.into(), mime_type: "image/png".into(), inline: None, preview_url }
 }
 
 fn released(name: &str) -> Effect {
@@ -236,7 +236,8 @@ fn abort_is_quiet_and_releases_every_preview() {
 fn hydrate_keeps_pending_files_and_clearing_releases_them() {
     let mut chat = running(Rules::default());
     chat.attach(file("kept"));
-    chat.hydrate(vec![Message::with_text("old", Role::User, "Earlier")], None, Some("other".into()));
+    let history = vec![Message::with_text("old", Role::User, "Earlier")];
+    chat.hydrate(Conversation::with_history(history, None), Some("other".into()));
     assert_eq!((chat.take_effects(), chat.pending()), (vec![Effect::HangUp], &[file("kept")][..]));
     assert_eq!((outline(&chat.conversation), chat.phase()), (vec!["user: Earlier".into()], Phase::Idle));
     assert!(chat.conversation.take_changes().replaced);
@@ -339,7 +340,8 @@ fn stopping_a_retry_lifts_unavailable() {
 fn a_wait_outlasts_hydrate_and_does_not_run_the_history_again() {
     let mut chat = refused(FailureKind::RateLimited, Some(30_000));
     let history = [("q", Role::User), ("a", Role::Assistant)];
-    chat.hydrate(history.map(|(id, role)| Message::with_text(id, role, id)).into(), None, None);
+    let history = history.map(|(id, role)| Message::with_text(id, role, id));
+    chat.hydrate(Conversation::with_history(history.into(), None), None);
     chat.send("2".into(), 2_000);
     assert!(!chat.is_running());
     chat.tick(31_000);

@@ -9,6 +9,7 @@ use super::highlight::{self, highlight};
 use super::lines::Lines;
 use crate::context::{Context, LINE};
 use crate::copy::CopyButton;
+use crate::strings::Say;
 use crate::dom;
 use crate::lazy::Module;
 use crate::stack::{Item, Sight, Stack};
@@ -66,7 +67,7 @@ impl CodeView {
             }));
         }
         let copied = Rc::downgrade(&body);
-        Self { element, body, _copy: CopyButton::new(&header, Box::new(move || text_to_copy(&copied))) }
+        Self { element, body, _copy: CopyButton::new(context, &header, Say::CopyCode, Box::new(move || text_to_copy(&copied))) }
     }
 
     /// Replaces the code from byte `from` on.

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use loquat_core::{Media, MediaKind, Source};
+use loquat_core::{FILE_NAME, Media, MediaKind, Part, Source};
 use loquat_js::js;
 use loquat_markdown::Image;
 use web_sys::{Element, Url};
@@ -13,7 +13,7 @@ use web_sys::{Element, Url};
 use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
-use crate::strings;
+use crate::strings::Say;
 
 pub struct MediaView {
     pub element: Element,
@@ -29,51 +29,60 @@ impl MediaView {
         view
     }
 
-    pub fn part(context: &Rc<Context>, media: &Media) -> Self {
+    /// `is_own` says that the reader attached it, so the transport may know where it is.
+    pub fn part(context: &Rc<Context>, part: &Part, media: &Media, is_own: bool) -> Self {
         let mime_type = media.mime_type.as_deref().unwrap_or_default();
+        let metadata = part.details.get().and_then(|details| details.opaque.metadata.as_ref());
+        let name = metadata.and_then(|metadata| metadata.get(FILE_NAME)?.as_str());
+        let stored = match &media.source {
+            Source::File { handle, .. } if is_own => context.store.attachment_url(handle),
+            _ => None,
+        };
+        let file = || Self::file(context, name.unwrap_or(mime_type), stored.as_deref());
         let tag = match media.kind {
             MediaKind::Image => "img",
             MediaKind::Audio => "audio",
             MediaKind::Video => "video",
-            MediaKind::Document => return Self::file(mime_type),
+            MediaKind::Document => return file(),
         };
-        let description = if tag == "img" { strings::IMAGE } else { strings::FILE };
-        match &media.source {
-            Source::Data(base64) => {
-                Self::new(context, tag, &["data:", mime_type, ";base64,", base64].concat(), description)
+        let url = match (&media.source, &stored) {
+            (Source::Data(base64), _) => &["data:", mime_type, ";base64,", base64].concat(),
+            (Source::Url(url), _) => url,
+            (_, Some(url)) => {
+                js::resolve(url).inspect(|url| context.consent(url));
+                url
             }
-            Source::Url(url) => Self::new(context, tag, url, description),
-            Source::File { .. } => Self::file(mime_type),
-        }
+            _ => return file(),
+        };
+        let kind = context.say(if tag == "img" { Say::Image } else { Say::File });
+        Self::new(context, tag, url, name.unwrap_or(&kind))
     }
 
-    fn file(description: &str) -> Self {
+    fn file(context: &Context, description: &str, url: Option<&str>) -> Self {
         let element = dom::element("span", "media");
-        chip(
-            &dom::child(&element, "span", "chip"),
-            icons::FILE,
-            if description.is_empty() { strings::FILE } else { description },
-        );
+        let label = dom::child(&element, if url.is_some() { "a" } else { "span" }, "chip file");
+        url.inspect(|url| dom::set_all(&label, &[("href", url), ("download", description)]));
+        chip(&label, icons::FILE, &or_else(description, context, Say::File));
         Self { element, _listeners: Vec::new() }
     }
 
     fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
         let fetchable = |url: &Url| matches!(url.protocol().as_str(), "data:" | "http:" | "https:");
-        let Some(url) = js::resolve(url).filter(fetchable) else { return Self::file(description) };
+        let Some(url) = js::resolve(url).filter(fetchable) else { return Self::file(context, description, None) };
         let element = dom::element("span", "media");
         let media = dom::create(tag);
         dom::set(&media, if tag == "img" { "alt" } else { "aria-label" }, description);
         dom::set(&media, "referrerpolicy", "no-referrer");
         dom::toggle(&media, "controls", tag != "img");
-        let description = if description.is_empty() { strings::IMAGE } else { description }.to_owned();
+        let description = or_else(description, context, Say::Image);
 
-        let (frame, label, host) = (element.clone(), description.clone(), url.host());
+        let (frame, label, host, owner) = (element.clone(), description.clone(), url.host(), context.clone());
         let mut listeners = vec![Listener::new(&media, "error", move |_| {
             dom::write(&frame, "");
             let note = dom::child(&frame, "span", "chip");
             chip(&note, icons::ALERT, &label);
             if !host.is_empty() {
-                dom::write(&dom::child(&note, "small", ""), &[strings::LOAD_FAILED, &host].concat());
+                dom::words(&note, "small", "", &owner.strings.named(Say::LoadFailed, &host));
             }
         })];
 
@@ -88,7 +97,7 @@ impl MediaView {
         } else {
             let placeholder = dom::button(&element, "chip blocked-media", "");
             chip(&placeholder, icons::IMAGE, &description);
-            dom::write(&dom::child(&placeholder, "small", ""), &[strings::LOAD_FROM, &url.host()].concat());
+            dom::words(&placeholder, "small", "", &context.strings.named(Say::LoadFrom, &url.host()));
             let (context, frame) = (context.clone(), element.clone());
             listeners.push(Listener::new(&placeholder, "click", move |event| {
                 // The image may be the label of a link.
@@ -101,6 +110,10 @@ impl MediaView {
         }
         Self { element, _listeners: listeners }
     }
+}
+
+fn or_else(description: &str, context: &Context, kind: Say) -> String {
+    if description.is_empty() { context.say(kind) } else { description.into() }
 }
 
 fn chip(element: &Element, icon: &str, label: &str) {

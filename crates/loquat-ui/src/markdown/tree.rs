@@ -14,7 +14,8 @@ use super::{links, math};
 use crate::context::Context;
 use crate::hosted::{self, Hosted};
 use crate::stack::{Item, Sight};
-use crate::{dom, strings};
+use crate::dom;
+use crate::strings::Say;
 
 /// A list with more items than this mounts only those near the viewport.
 const LONG_LIST: usize = 32;
@@ -121,7 +122,7 @@ impl View {
             Node::Element(Tag::Table, _) => Self::Table(Box::new(TableView::new(context))),
             Node::Element(tag, children) => {
                 let element = dom::create(tag.name());
-                describe(&element, tag);
+                describe(context, &element, tag);
                 match tag {
                     Tag::List { start } if children.len() > LONG_LIST => {
                         let items = Members::new(context, &element, *start);
@@ -178,7 +179,7 @@ impl View {
             {
                 if *shown != tag {
                     shown.attributes(&mut |name, _| dom::toggle(element, name, false));
-                    describe(element, &tag);
+                    describe(context, element, &tag);
                     *shown = tag;
                 }
                 fit_numbers(element, shown, children.len());
@@ -222,12 +223,12 @@ impl View {
     }
 }
 
-fn describe(element: &Element, tag: &Tag) {
+fn describe(context: &Context, element: &Element, tag: &Tag) {
     tag.attributes(&mut |name, value| dom::set(element, name, value));
     match tag {
-        Tag::Link { .. } => links::describe(element),
+        Tag::Link { .. } => links::describe(context, element),
         Tag::Checkbox { checked } => {
-            dom::set(element, "aria-label", if *checked { strings::TASK_DONE } else { strings::TASK_OPEN });
+            dom::set(element, "aria-label", &context.say(if *checked { Say::Done } else { Say::ToDo }));
         }
         _ => {}
     }

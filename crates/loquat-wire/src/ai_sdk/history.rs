@@ -124,7 +124,7 @@ pub(super) fn card(fields: &mut Metadata, id: &str, body: &Body, metadata: Optio
             let mime_type = media.mime_type.as_deref().unwrap_or("application/octet-stream");
             default("url", Some(&url(media, mime_type)?));
             default("mediaType", Some(mime_type));
-            default("filename", get(metadata, "filename").and_then(Value::as_str));
+            default("filename", get(metadata, loquat_core::FILE_NAME).and_then(Value::as_str));
             default("type", Some("file"));
         }
         Body::Activity(activity) if get(metadata, "ai-sdk.part.type").is_some() => {

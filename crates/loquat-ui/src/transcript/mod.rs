@@ -1,22 +1,39 @@
 //! The scrolling list of messages.
 
+mod actions;
+mod announcer;
+pub mod outline;
+mod plain;
+pub mod rehearsal;
+mod row;
+mod scroller;
+pub mod segments;
+mod status;
+mod turns;
+mod welcome;
+pub mod widgets;
+
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use loquat_core::Conversation;
+use loquat_core::{Changes, Chat};
 use loquat_js::tasks::{Callback, Timer};
-use loquat_js::{Store, js};
-use web_sys::{Element, Event, ResizeObserver};
+use loquat_js::{Signal, js};
+use web_sys::{Element, Event, Node, ResizeObserver};
 
-use super::row::{self, Row};
-use super::scroller::{Movement, Scroller};
-use super::status::Status;
-use super::welcome::Welcome;
+use self::announcer::Announcer;
+use self::row::Row;
+use self::scroller::{Movement, Scroller};
+use self::status::Status;
+use self::turns::Turns;
+use self::welcome::Welcome;
 use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
+use crate::selection;
 use crate::stack::{Sight, Stack};
-use crate::{selection, strings};
+use crate::strings::Say;
+use crate::surface::Piece;
 
 /// While following, the layout is read only after about this much new content.
 const SURVEY_PIXELS: f32 = 800.0;
@@ -38,11 +55,14 @@ enum Goal {
 
 pub struct Transcript {
     context: Rc<Context>,
-    store: Rc<Store>,
     element: Element,
     content: Element,
     jump_button: Element,
-    pub welcome: Welcome,
+    welcome: Welcome,
+    announcer: RefCell<Announcer>,
+    turns: RefCell<Turns>,
+    /// Whether a run was under way and whether one could be revised, when the rows were last drawn.
+    mood: Cell<[bool; 2]>,
     scroller: RefCell<Scroller>,
     rows: RefCell<Stack<Row>>,
     status: RefCell<Status>,
@@ -54,16 +74,15 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn new(context: &Rc<Context>, store: &Rc<Store>) -> Rc<Self> {
-        let frame = dom::child(&context.root, "div", "frame");
+    pub fn new(context: &Rc<Context>, parent: &Node) -> Rc<Self> {
+        let frame = dom::child(parent, "div", "frame");
         let element = dom::part(&frame, "div", "transcript");
-        for (name, value) in [("role", "region"), ("tabindex", "0"), ("aria-label", strings::CONVERSATION)] {
-            dom::set(&element, name, value);
-        }
+        let name = context.say(Say::Conversation);
+        dom::set_all(&element, &[("role", "region"), ("tabindex", "0"), ("aria-label", &name)]);
         let content = dom::child(&element, "div", "content");
         let column = dom::child(&content, "div", "column");
         let jump_button = dom::button(&frame, "jump", "");
-        dom::label(&jump_button, strings::JUMP);
+        dom::label(&jump_button, &context.say(Say::Jump));
         dom::show(&jump_button, false);
         Icon::new(&jump_button, "", icons::ARROW_DOWN);
 
@@ -73,8 +92,10 @@ impl Transcript {
                 Callback::new(move |_| owner.upgrade().into_iter().for_each(|this| this.settle(Goal::Stay)));
             Self {
                 context: context.clone(),
-                store: store.clone(),
-                welcome: Welcome::new(&column),
+                announcer: RefCell::new(Announcer::new(&frame)),
+                turns: RefCell::default(),
+                mood: Cell::default(),
+                welcome: Welcome::new(context, &column),
                 scroller: RefCell::new(Scroller::new(element.clone(), content.clone())),
                 rows: RefCell::new(Stack::new(context, &dom::child(&column, "div", "rows"))),
                 status: RefCell::new(Status::new(&column)),
@@ -102,73 +123,77 @@ impl Transcript {
                 jump_button,
             }
         });
-        if !store.chat().conversation.path().is_empty() {
-            transcript.remount();
-        }
+        context.undrawn.borrow_mut().path_from = Some(0);
         transcript
     }
 
     /// Goes to the end and stays there.
-    pub fn follow(&self) {
+    fn follow(&self) {
         self.scroller.borrow_mut().follow();
         if self.shown_away.get() {
             self.settle(Goal::Stay);
         }
     }
 
-    /// The element was moved within the page.
-    pub fn moved(&self) {
-        self.scroller.borrow_mut().restore();
-        self.settle(Goal::Stay);
-    }
-
-    /// Shows what changed in the store.
-    pub fn draw(&self) {
-        let changes = self.store.take_changes();
+    fn update(&self) {
+        let (changes, mut stale) = (self.context.take_changes(), self.context.stale.take());
         if changes.replaced {
-            self.context.forget_folds();
             self.scroller.borrow_mut().follow();
-            return self.remount();
         }
-        self.change(&mut |rows, conversation| {
-            if let Some(from) = changes.path_from {
-                let estimate = |index| row::estimate(&self.context, conversation, index);
-                rows.resize(from, conversation.path().len(), &estimate, &|_, row| {
-                    conversation.position(row.key)
+        self.change(&mut |rows, chat| {
+            let (conversation, mut turns) = (&chat.conversation, self.turns.borrow_mut());
+            let mood = [chat.is_running(), chat.can_revise()];
+            self.announcer.borrow_mut().update(&self.context, chat, changes.replaced);
+            stale |= self.mood.replace(mood) != mood;
+            if let Some(from) = turns.update(chat, &changes) {
+                let estimate = |index| row::estimate(&self.context, conversation, turns.span(index));
+                rows.resize(from, turns.len(), &estimate, &|_, row| {
+                    turns.find(conversation, Some(row.identity).filter(|_| !changes.replaced)?)
                 });
+                stale = true;
             }
-            for (_, row) in rows.mounted().filter(|(_, row)| changes.messages.contains(&row.key)) {
-                row.update(conversation);
+            for (index, row) in rows.mounted() {
+                let span = turns.span(index);
+                let is_within = |&key| conversation.position(key).is_some_and(|at| span.contains(&at));
+                if stale || changes.messages.iter().any(is_within) {
+                    row.update(chat, span);
+                }
             }
         });
     }
 
     /// Builds the rows anew, for a setting that changes how they are drawn.
-    pub fn remount(&self) {
-        self.store.take_changes();
-        self.change(&mut |rows, conversation| {
-            let estimate = |index| row::estimate(&self.context, conversation, index);
-            rows.resize(0, conversation.path().len(), &estimate, &|_, _| None);
-        });
+    fn remount(&self) {
+        self.rows.borrow_mut().resize(0, 0, &|_| 0.0, &|_, _| None);
+        self.turns.take();
+        self.context.undrawn.borrow_mut().path_from = Some(0);
+    }
+
+    fn fill(&self, rows: &mut Stack<Row>, chat: &Chat) -> bool {
+        rows.fill(&mut |index| Row::new(&self.context, chat, self.turns.borrow().span(index)))
+    }
+
+    fn has_changes(&self) -> bool {
+        let Changes { replaced, path_from, messages, .. } = &*self.context.undrawn.borrow();
+        *replaced || path_from.is_some() || !messages.is_empty()
     }
 
     /// Changes the rows and keeps the reader's place and selection.
-    fn change(&self, change: &mut dyn FnMut(&mut Stack<Row>, &Conversation)) {
+    fn change(&self, change: &mut dyn FnMut(&mut Stack<Row>, &Chat)) {
         let following = self.scroller.borrow().is_following();
         if following {
             self.scroller.borrow_mut().follow();
         }
         {
-            let chat = self.store.chat();
+            let chat = self.context.store.chat();
             if chat.conversation.path().is_empty() {
                 self.show_away(false);
             }
-            let conversation = &chat.conversation;
             let mut rows = self.rows.borrow_mut();
-            selection::preserve(&self.context.root, &mut || change(&mut rows, conversation));
-            rows.fill(&mut |index| Row::new(&self.context, conversation, index));
-            dom::show(&self.welcome.element, conversation.path().is_empty());
-            self.status.borrow_mut().update(&chat);
+            selection::preserve(&self.context.root, &mut || change(&mut rows, &chat));
+            self.fill(&mut rows, &chat);
+            self.welcome.show(rows.len() == 0 && !chat.is_loading());
+            self.status.borrow_mut().update(&self.context, &chat);
         }
         if !following || self.context.unsurveyed.get() > SURVEY_PIXELS {
             self.settle(Goal::Stay);
@@ -227,6 +252,13 @@ impl Transcript {
 
     /// What the reader unfolds stays under their pointer, where following would push it up.
     fn clicked(self: &Rc<Self>, event: &Event) {
+        if self.has_changes() {
+            self.update();
+        }
+        if let Some(again) = actions::act(&self.context, event) {
+            // The button that was pressed may have gone with its row.
+            return dom::find(&self.element, &again).iter().for_each(dom::focus);
+        }
         let Some(control) = dom::closest(event, ".markdown summary, .fold-head") else { return };
         let details = control.parent_element().filter(|_| control.local_name() == "summary");
         if dom::closest(event, "a, .blocked-media").is_some() {
@@ -239,22 +271,15 @@ impl Transcript {
             event.prevent_default();
             self.context.toggle_details(&details);
         }
-        // Rows that a hidden tab has not drawn over may be of another conversation.
-        if self.store.has_changes() {
-            self.draw();
-        }
-        for (_, row) in self.rows.borrow_mut().mounted() {
-            row.update(&self.store.chat().conversation);
-        }
+        self.update();
         self.settle(Goal::Stay);
     }
 
     /// Mounts what is near the viewport, round by round, while the reader's place is held.
     fn settle(&self, goal: Goal) {
-        let chat = self.store.chat();
-        let conversation = &chat.conversation;
+        let chat = self.context.store.chat();
         // Rows and store disagree until what a hidden tab or a backlog held back has been drawn.
-        if self.store.has_changes() || conversation.path().is_empty() {
+        if self.has_changes() || chat.conversation.path().is_empty() {
             return self.context.ask_for_survey();
         }
         let (mut rows, mut scroller) = (self.rows.borrow_mut(), self.scroller.borrow_mut());
@@ -282,8 +307,8 @@ impl Transcript {
                 Some(anchor) => scroller.anchor_to(anchor),
                 None => {}
             }
-            let inside = rows.mounted().fold(false, |changed, (_, row)| row.fill(conversation) | changed);
-            if !(rows.fill(&mut |index| Row::new(&self.context, conversation, index)) | inside) {
+            let inside = rows.mounted().fold(false, |changed, (_, row)| row.fill(&chat) | changed);
+            if !(self.fill(&mut rows, &chat) | inside) {
                 break;
             }
         }
@@ -301,6 +326,27 @@ impl Transcript {
             Some(observer) if away => observer.observe(&self.content),
             Some(observer) => observer.unobserve(&self.content),
             None => {}
+        }
+    }
+}
+
+impl Piece for Transcript {
+    fn draw(self: Rc<Self>) {
+        self.update();
+    }
+
+    fn hear(self: Rc<Self>, signal: Signal) {
+        match signal {
+            Signal::Follow => self.follow(),
+            // The element was moved within the page.
+            Signal::Setting("connected") => {
+                self.scroller.borrow_mut().restore();
+                self.context.ask_for_survey();
+            }
+            Signal::Setting("fences" | "cards" | "allowUrls" | "actions" | "memory" | "without") => self.remount(),
+            Signal::Setting("prompts") => self.welcome.set_prompts(&self.context),
+            Signal::Setting(_) => self.context.stale.set(true),
+            _ => {}
         }
     }
 }

@@ -10,6 +10,7 @@ use loquat_core::{Chat, Effect};
 use loquat_js::js;
 use loquat_wire::{Collected, Decoder, Protocol};
 
+use super::plain;
 use super::row::Row;
 use crate::context::Context;
 use crate::dom;
@@ -37,11 +38,12 @@ pub fn rehearse(context: &Rc<Context>) {
     Decoder::new(Protocol::AgUi).push(ANSWER, &mut decoded);
     decoded.events.into_iter().for_each(|event| chat.receive(event));
     chat.stop(0);
+    std::hint::black_box(plain::text("a", 1));
 
     let stage = dom::child(&context.root, "div", "stage");
     let mut rows = Stack::new(context, &stage);
-    rows.resize(0, chat.conversation.path().len(), &|_| 0.0, &|_, _| None);
-    rows.fill(&mut |index| Row::new(context, &chat.conversation, index));
+    rows.resize(0, 2, &|_| 0.0, &|_, _| None);
+    rows.fill(&mut |index| Row::new(context, &chat, index..index + 1));
     rows.survey(&mut Sight::default());
     stage.remove();
 }

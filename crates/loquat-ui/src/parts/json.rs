@@ -74,10 +74,13 @@ pub fn indent(text: &str) -> String {
     indented + rest
 }
 
-/// The start of some arguments on one line, without braces and quotes.
-pub fn hint(arguments: &str) -> String {
+/// The start of some text on one line and, if it is JSON, without braces and quotes.
+pub fn hint(text: &str) -> String {
+    if !is_json(text) {
+        return text.chars().take(HINT_SOURCE_CHARS).collect();
+    }
     let mut hint = String::new();
-    for (character, quoted) in scan(arguments).take(HINT_SOURCE_CHARS) {
+    for (character, quoted) in scan(text).take(HINT_SOURCE_CHARS) {
         match (character, quoted) {
             ('"', _) | ('{' | '}', false) => {}
             (':' | ',', false) => hint.extend([character, ' ']),
@@ -85,4 +88,19 @@ pub fn hint(arguments: &str) -> String {
         }
     }
     hint
+}
+
+/// How many items there are, if `text` is a JSON array.
+pub fn count_items(text: &str) -> Option<u64> {
+    let inside = text.trim_ascii().strip_prefix('[')?.strip_suffix(']').filter(|_| is_json(text))?;
+    let (mut depth, mut count) = (0, u64::from(!inside.trim_ascii().is_empty()));
+    for (character, _) in scan(inside).filter(|(_, quoted)| !quoted) {
+        match character {
+            '[' | '{' => depth += 1,
+            ']' | '}' => depth -= 1,
+            ',' if depth == 0 => count += 1,
+            _ => {}
+        }
+    }
+    Some(count)
 }

@@ -1,0 +1,118 @@
+//! The shelf of `persist`: `localStorage`, which can still be written while a page is closing.
+
+use std::cell::RefCell;
+
+use js_sys::{Date, Object};
+use loquat_core::Chat;
+use wasm_bindgen::prelude::*;
+
+use super::shelf::{Kept, Shelf, ready};
+use super::{Thread, record};
+use crate::js::{self, Later};
+
+pub(super) struct BrowserShelf {
+    /// The item that names the thread last shown. Each thread's item starts with it.
+    pub prefix: String,
+    /// For each thread, the stamp of the record that this page last read or wrote.
+    stamps: RefCell<Vec<(String, String)>>,
+}
+
+impl BrowserShelf {
+    pub fn prefix_for(key: &str) -> String {
+        ["loquat:", &String::from(js_sys::encode_uri_component(key)), ":"].concat()
+    }
+
+    pub fn new(prefix: String) -> Self {
+        Self { prefix, stamps: RefCell::default() }
+    }
+
+    /// Whether another tab has written the thread since this one read it.
+    pub fn is_behind(&self, id: &str) -> bool {
+        self.item(id).is_some_and(|stored| {
+            let stamp = js::text(&record::head(&stored), "stamp");
+            !self.stamps.borrow().iter().any(|known| known.0 == id && known.1 == stamp)
+        })
+    }
+
+    fn remember(&self, id: &str, stamp: String) {
+        let mut stamps = self.stamps.borrow_mut();
+        stamps.retain(|(known, _)| known != id);
+        stamps.push((id.into(), stamp));
+    }
+
+    /// Calls a method of the storage, which throws if that is blocked or full.
+    fn call(&self, method: &str, id: &str, value: &str) -> Result<JsValue, JsValue> {
+        js::call_method(&storage(), method, &[&[&self.prefix, id].concat().into(), &value.into()])
+    }
+
+    fn item(&self, id: &str) -> Option<String> {
+        self.call("getItem", id, "").ok()?.as_string()
+    }
+}
+
+impl Shelf for BrowserShelf {
+    fn is_lasting(&self) -> bool {
+        true
+    }
+
+    fn list(&self) -> Later<Vec<Thread>> {
+        let names = Some(storage()).filter(JsValue::is_object).map(|all| Object::keys(all.unchecked_ref::<Object>()));
+        let mut threads: Vec<(f64, Thread)> = Vec::new();
+        for name in js::items(&names.into()).iter().filter_map(JsValue::as_string) {
+            let Some(id) = name.strip_prefix(&self.prefix).filter(|id| !id.is_empty()) else { continue };
+            let head = record::head(&self.item(id).unwrap_or_default());
+            let updated = js::get(&head, "updated").as_f64().unwrap_or_default();
+            let thread = Thread { id: id.into(), title: js::text(&head, "title"), running: false };
+            threads.insert(threads.partition_point(|(newer, _)| *newer > updated), (updated, thread));
+        }
+        ready(threads.into_iter().map(|(_, thread)| thread).collect())
+    }
+
+    fn load(&self, id: &str) -> Later<Kept> {
+        let Some(stored) = self.item(id) else { return ready(Kept::default()) };
+        let kept = record::read(&stored).inspect(|_| self.remember(id, js::text(&record::head(&stored), "stamp")));
+        Box::pin(async { kept })
+    }
+
+    fn rename(&self, id: &str, title: &str) -> Later<()> {
+        let written = self.item(id).map_or(Ok(()), |stored| {
+            let head = record::head(&stored);
+            js::set(&head, "title", &title.into());
+            js::set(&head, "named", &JsValue::TRUE);
+            self.call("setItem", id, &record::with_head(&stored, &head)).map(drop)
+        });
+        Box::pin(async { written })
+    }
+
+    fn delete(&self, id: &str) -> Later<()> {
+        // If the storage is blocked, nothing is in it.
+        let _ = self.call("removeItem", id, "");
+        ready(())
+    }
+
+    fn save(&self, chat: &Chat, title: &str, draft: &str) -> bool {
+        let id = &chat.thread_id;
+        if chat.conversation.path().is_empty() && draft.is_empty() && self.item(id).is_none() {
+            return true;
+        }
+        // What another tab wrote meanwhile becomes a thread of its own, so that neither is lost.
+        if self.is_behind(id) && self.call("setItem", &js::uuid(), &self.item(id).unwrap_or_default()).is_err() {
+            return false;
+        }
+        let stamp = js::uuid();
+        let saved = self.call("setItem", id, &record::write(chat, title, draft, Date::now(), &stamp));
+        saved.inspect(|_| self.remember(id, stamp)).is_ok()
+    }
+
+    fn last_shown(&self) -> Option<String> {
+        self.item("")
+    }
+
+    fn note_shown(&self, id: &str) {
+        let _ = self.call("setItem", "", id);
+    }
+}
+
+fn storage() -> JsValue {
+    js::get(&js_sys::global(), "localStorage")
+}

@@ -1,0 +1,57 @@
+//! The shelf of a host's transport.
+
+use wasm_bindgen::JsValue;
+
+use super::Thread;
+use super::shelf::{Kept, Shelf};
+use crate::handle::read_history;
+use crate::js::{self, Later};
+use crate::settings::{ask, declares};
+
+pub(super) struct HostShelf(pub JsValue);
+
+impl HostShelf {
+    fn ask(&self, capability: &'static str, method: &'static str, arguments: &[&str]) -> Later<JsValue> {
+        let (transport, arguments): (_, Vec<JsValue>) =
+            (self.0.clone(), arguments.iter().copied().map(JsValue::from).collect());
+        Box::pin(async move { ask(&transport, capability, method, &arguments.iter().collect::<Vec<_>>()).await })
+    }
+
+    fn change(&self, method: &'static str, arguments: &[&str]) -> Later<()> {
+        let answer = self.ask("threads", method, arguments);
+        Box::pin(async { answer.await.map(drop) })
+    }
+}
+
+impl Shelf for HostShelf {
+    fn is_lasting(&self) -> bool {
+        declares(&self.0, "history")
+    }
+
+    fn can_change(&self) -> [bool; 2] {
+        ["renameThread", "deleteThread"].map(|method| js::get(&self.0, method).is_function())
+    }
+
+    fn list(&self) -> Later<Vec<Thread>> {
+        let answer = self.ask("threads", "listThreads", &[]);
+        let read = |thread: &JsValue| Thread {
+            id: js::text(thread, "id"),
+            title: js::text(thread, "title"),
+            running: js::get(thread, "running").is_truthy(),
+        };
+        Box::pin(async move { Ok(js::items(&answer.await?).iter().map(read).collect()) })
+    }
+
+    fn load(&self, id: &str) -> Later<Kept> {
+        let answer = self.ask("history", "loadHistory", &[id]);
+        Box::pin(async { Ok(Kept { conversation: read_history(&answer.await?)?, ..Kept::default() }) })
+    }
+
+    fn rename(&self, id: &str, title: &str) -> Later<()> {
+        self.change("renameThread", &[id, title])
+    }
+
+    fn delete(&self, id: &str) -> Later<()> {
+        self.change("deleteThread", &[id])
+    }
+}

@@ -1,0 +1,347 @@
+//! Moves threads between the store that is shown, stores behind it, and the shelf.
+//!
+//! A thread that is left keeps running in a store of its own, and comes back as it was.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use loquat_core::{Changes, Conversation, Failure, FailureKind, Message, Role};
+use wasm_bindgen::JsValue;
+
+use super::browser::BrowserShelf;
+use super::host::HostShelf;
+use super::shelf::{Kept, Nowhere, Shelf};
+use super::{Keeper, Request, Thread, ThreadList, record};
+use crate::settings::{declares, transport_of};
+use crate::tasks::{self, Callback};
+use crate::{Store, js};
+
+const TITLE_CHARS: usize = 80;
+const PAGE_EVENTS: [&str; 3] = ["pagehide", "visibilitychange", "storage"];
+
+struct Threads {
+    behind: RefCell<Vec<Rc<Store>>>,
+    /// The list, apart from what the stores in memory say.
+    listed: RefCell<Vec<Thread>>,
+    /// The threads whose latest change is not on the shelf, and those of them that did not fit there.
+    dirty: RefCell<Vec<String>>,
+    refused: RefCell<Vec<String>>,
+    /// The draft of the shown thread, as the shelf has it.
+    saved_draft: RefCell<String>,
+    browser: RefCell<Option<Rc<BrowserShelf>>>,
+    announcing: Cell<bool>,
+    on_page_event: Callback,
+}
+
+pub(super) fn new(front: &Rc<Store>) -> Rc<dyn Keeper> {
+    let front = Rc::downgrade(front);
+    let threads = Rc::new_cyclic(|this: &Weak<Threads>| {
+        let this = this.clone();
+        Threads {
+            behind: RefCell::default(),
+            listed: RefCell::default(),
+            dirty: RefCell::default(),
+            refused: RefCell::default(),
+            saved_draft: RefCell::default(),
+            browser: RefCell::default(),
+            announcing: Cell::new(false),
+            on_page_event: Callback::new(move |event| {
+                if let Some((this, front)) = this.upgrade().zip(front.upgrade()) {
+                    this.hear_page(&front, &event);
+                }
+            }),
+        }
+    });
+    threads.listen("addEventListener");
+    threads
+}
+
+impl Keeper for Threads {
+    fn serve(self: Rc<Self>, front: Rc<Store>, request: Request, opening: u32) -> js::Later<JsValue> {
+        Box::pin(async move {
+            let shelf = self.shelf(&front);
+            match request {
+                Request::Restore => {
+                    let named = js::get(&front.options(), "thread").as_string().filter(|id| !id.is_empty());
+                    if let Some(id) = named.or_else(|| shelf.last_shown()) {
+                        self.open(&front, id, opening).await?;
+                    }
+                }
+                Request::Open(id) => self.open(&front, id, opening).await?,
+                Request::New => self.then(&front, |this, front| this.start_anew(front)),
+                Request::List => {
+                    let threads = shelf.list().await?;
+                    self.then(&front, |this, _| drop(this.listed.replace(threads)));
+                    return Ok(front.threads().described.clone());
+                }
+                Request::Rename(id, title) => {
+                    shelf.rename(&id, &title).await?;
+                    self.then(&front, move |this, front| this.renamed(front, &id, &title));
+                }
+                Request::Delete(id) => {
+                    shelf.delete(&id).await?;
+                    self.then(&front, move |this, front| this.deleted(front, &id));
+                }
+            }
+            Ok(JsValue::UNDEFINED)
+        })
+    }
+
+    fn changed(&self, front: &Rc<Store>, store: &Rc<Store>, changes: &Changes) {
+        let (id, running) = (id_of(store), store.chat().is_running());
+        if *changes != Changes::default() && !self.announcing.get() {
+            mark(&self.dirty, &id, true);
+        }
+        let was_running = front.threads().items.iter().any(|thread| thread.id == id && thread.running);
+        // While an answer streams, only the closing of the page is worth a write.
+        if !(running && was_running) {
+            self.save(front, store);
+        }
+        if running && !was_running {
+            let mut listed = self.listed.borrow_mut();
+            let known = listed.extract_if(.., |thread| thread.id == id).last().unwrap_or_default();
+            listed.insert(0, Thread { id, running: false, ..known });
+        }
+        if self.relist(front) && !Rc::ptr_eq(front, store) {
+            front.touch();
+        }
+    }
+
+    fn abort(&self, front: &Rc<Store>) {
+        self.save_all(front);
+        self.behind.borrow().clone().iter().for_each(Store::abort);
+    }
+}
+
+impl Threads {
+    fn shelf(&self, front: &Store) -> Rc<dyn Shelf> {
+        let options = front.options();
+        let keeps = |transport: &JsValue| declares(transport, "threads") || declares(transport, "history");
+        if let Some(transport) = transport_of(&options).filter(keeps) {
+            return Rc::new(HostShelf(transport));
+        }
+        let key = js::text(&options, "persist");
+        let mut browser = self.browser.borrow_mut();
+        // The shelf stays that of the first key, since the threads in memory came from it.
+        if browser.is_none() && !key.is_empty() {
+            *browser = Some(Rc::new(BrowserShelf::new(BrowserShelf::prefix_for(&key))));
+        }
+        browser.clone().map_or_else(|| Rc::new(Nowhere) as Rc<dyn Shelf>, |browser| browser)
+    }
+
+    /// Makes a change as a task, and tells those who watch.
+    fn then(self: &Rc<Self>, front: &Rc<Store>, change: impl FnOnce(&Self, &Rc<Store>) + 'static) {
+        let (this, front) = (self.clone(), front.clone());
+        tasks::run(move || {
+            change(&this, &front);
+            front.touch();
+        });
+    }
+
+    async fn open(self: &Rc<Self>, front: &Rc<Store>, id: String, opening: u32) -> Result<(), JsValue> {
+        let is_behind = self.behind.borrow().iter().any(|store| id_of(store) == id);
+        let kept = if is_behind { None } else { Some(self.shelf(front).load(&id).await?) };
+        if front.openings.get() == opening {
+            self.then(front, move |this, front| this.show(front, id, kept));
+        }
+        Ok(())
+    }
+
+    fn show(&self, front: &Rc<Store>, id: String, kept: Option<Kept>) {
+        let behind = self.behind.borrow_mut().extract_if(.., |store| id_of(store) == id).last();
+        if behind.is_some() || !(id_of(front) == id || front.chat().conversation.path().is_empty()) {
+            self.exchange(front, behind.unwrap_or_else(|| Store::behind(Rc::downgrade(front))));
+        }
+        if let Some(Kept { conversation, draft, unfinished }) = kept {
+            self.saved_draft.replace(draft.clone());
+            if front.draft.borrow().is_empty() {
+                front.draft.replace(draft);
+            }
+            let mut chat = front.chat.borrow_mut();
+            chat.thread_id.clone_from(&id);
+            chat.hydrate(conversation, None);
+            if unfinished {
+                chat.mark_unfinished(Failure::new(FailureKind::CutOff, ""));
+            }
+            chat.conversation.take_changes();
+        }
+        self.announce(front);
+        self.shelf(front).note_shown(&id);
+    }
+
+    fn start_anew(&self, front: &Rc<Store>) {
+        if !front.chat().conversation.path().is_empty() {
+            self.exchange(front, Store::behind(Rc::downgrade(front)));
+            self.announce(front);
+        }
+        self.shelf(front).note_shown(&id_of(front));
+    }
+
+    /// Tells all but the shelf, which has it already, that `front` holds another conversation.
+    fn announce(&self, front: &Rc<Store>) {
+        front.publish(&Changes { replaced: true, ..Changes::default() });
+        self.announcing.set(true);
+        front.touch();
+        self.announcing.set(false);
+    }
+
+    /// Shows the thread of `other`, and keeps the one that was shown there if that is worth it.
+    fn exchange(&self, front: &Rc<Store>, other: Rc<Store>) {
+        self.save_all(front);
+        front.chat.borrow_mut().set_loading(false, js::now());
+        front.touch();
+        front.chat.swap(&other.chat);
+        front.link.swap(&other.link);
+        front.draft.swap(&other.draft);
+        front.uploads.swap(&other.uploads);
+        self.saved_draft.replace(front.draft.borrow().clone());
+        for store in [front, &other] {
+            store.link.borrow().iter().for_each(|link| drop(link.store.replace(store.clone())));
+            store.uploads().iter().for_each(|upload| drop(upload.home.replace(Rc::downgrade(store))));
+        }
+        let is_lasting = self.shelf(front).is_lasting();
+        self.behind.borrow_mut().push(other.clone());
+        self.behind.borrow_mut().retain(|store| {
+            let chat = store.chat();
+            let in_use = store.link.borrow().is_some()
+                || chat.can_retry()
+                || !(chat.queue().is_empty() && chat.pending().is_empty() && store.uploads().is_empty())
+                || !store.draft.borrow().is_empty();
+            in_use || !is_lasting || self.refused.borrow().contains(&chat.thread_id)
+        });
+        // Its deadline is now up to the other store's clock.
+        other.command(&mut |_, _| {});
+    }
+
+    fn renamed(&self, front: &Rc<Store>, id: &str, title: &str) {
+        for thread in self.listed.borrow_mut().iter_mut().filter(|thread| thread.id == id) {
+            thread.title = title.into();
+        }
+        for store in self.stores(front).iter().filter(|store| id_of(store) == id) {
+            store.chat.borrow_mut().conversation.set_title(Some(title.into()));
+        }
+    }
+
+    fn deleted(&self, front: &Rc<Store>, id: &str) {
+        let gone: Vec<_> = self.behind.borrow_mut().extract_if(.., |store| id_of(store) == id).collect();
+        for store in gone.iter().chain([front]).filter(|store| id_of(store) == id) {
+            store.uploads.take();
+            store.command(&mut |chat, _| {
+                chat.abort();
+                chat.hydrate(Conversation::default(), Some(js::uuid()));
+            });
+        }
+        self.listed.borrow_mut().retain(|thread| thread.id != id);
+        mark(&self.refused, id, false);
+    }
+
+    fn stores(&self, front: &Rc<Store>) -> Vec<Rc<Store>> {
+        self.behind.borrow().iter().chain([front]).cloned().collect()
+    }
+
+    fn save(&self, front: &Rc<Store>, store: &Rc<Store>) {
+        let id = id_of(store);
+        let is_ours = self.stores(front).iter().any(|ours| Rc::ptr_eq(ours, store));
+        if !mark(&self.dirty, &id, false) || !is_ours {
+            return;
+        }
+        let (shelf, draft) = (self.shelf(front), store.draft.borrow());
+        mark(&self.refused, &id, !shelf.save(&store.chat(), &title_of(store), &draft));
+        if Rc::ptr_eq(front, store) {
+            shelf.note_shown(&id);
+            self.saved_draft.replace(draft.clone());
+        }
+    }
+
+    fn save_all(&self, front: &Rc<Store>) {
+        if *self.saved_draft.borrow() != *front.draft.borrow() || !front.chat().queue().is_empty() {
+            mark(&self.dirty, &id_of(front), true);
+        }
+        self.stores(front).iter().for_each(|store| self.save(front, store));
+    }
+
+    /// Brings the list up to date with the threads in memory. Returns whether that changed it.
+    fn relist(&self, front: &Rc<Store>) -> bool {
+        let mut listed = self.listed.borrow_mut();
+        for store in self.stores(front).iter().filter(|store| !store.chat().conversation.path().is_empty()) {
+            let chat = store.chat();
+            let known = listed.iter().position(|thread| thread.id == chat.thread_id).unwrap_or_else(|| {
+                listed.insert(0, Thread { id: chat.thread_id.clone(), ..Thread::default() });
+                0
+            });
+            let thread = &mut listed[known];
+            thread.running = chat.is_running();
+            if thread.title.is_empty() || chat.conversation.title().is_some() {
+                thread.title = title_of(store);
+            }
+        }
+        let (old, unsaved) = (front.threads(), !self.refused.borrow().is_empty());
+        if old.items == *listed && old.unsaved == unsaved && old.described.is_object() {
+            return false;
+        }
+        let describe = |thread: &Thread| {
+            let title = Some(thread.title.as_str()).filter(|title| !title.is_empty());
+            let described = js::strings(&[("id", Some(&thread.id)), ("title", title)]);
+            js::set(&described, "running", &thread.running.into());
+            described
+        };
+        front.threads.replace(Rc::new(ThreadList {
+            described: js::list(&mut listed.iter().map(describe)).into(),
+            items: listed.clone(),
+            can_change: self.shelf(front).can_change(),
+            unsaved,
+        }));
+        front.snapshots.borrow_mut().invalidate(&Changes::default());
+        true
+    }
+
+    fn hear_page(&self, front: &Rc<Store>, event: &JsValue) {
+        let Some(browser) = self.browser.borrow().clone() else { return };
+        if js::get(event, "type") != "storage" {
+            return self.save_all(front);
+        }
+        let name = js::text(event, "key");
+        let Some(id) = name.strip_prefix(&browser.prefix).filter(|id| !id.is_empty()) else { return };
+        let is_free = |store: &Store| store.link.borrow().is_none() && !self.dirty.borrow().contains(&id.into());
+        self.behind.borrow_mut().retain(|store| id_of(store) != id || !is_free(store));
+        // A turn that is still running in the other tab would look cut off here.
+        let has_ended = || !js::get(&record::head(&js::text(event, "newValue")), "running").is_truthy();
+        if id_of(front) == id && is_free(front) && browser.is_behind(id) && has_ended() {
+            drop(front.ask(Request::Open(id.into())));
+        }
+        drop(front.ask(Request::List));
+    }
+
+    fn listen(&self, method: &str) {
+        for name in PAGE_EVENTS {
+            let _ = js::call_method(&js_sys::global(), method, &[&name.into(), self.on_page_event.function()]);
+        }
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        self.listen("removeEventListener");
+    }
+}
+
+fn id_of(store: &Store) -> String {
+    store.chat().thread_id.clone()
+}
+
+fn title_of(store: &Store) -> String {
+    let conversation = &store.chat().conversation;
+    let opening = || {
+        let asked = conversation.messages().find(|message| message.role == Role::User).map(Message::text);
+        asked.unwrap_or_default().trim().lines().next().unwrap_or_default().chars().take(TITLE_CHARS).collect()
+    };
+    conversation.title().map_or_else(opening, String::from)
+}
+
+/// Puts `id` in a set or takes it out. Returns whether it was there.
+fn mark(set: &RefCell<Vec<String>>, id: &str, present: bool) -> bool {
+    let mut set = set.borrow_mut();
+    let was_present = set.extract_if(.., |known| known == id).count() > 0;
+    set.extend(present.then(|| id.into()));
+    was_present
+}

@@ -1,0 +1,117 @@
+//! A thread as text: a line about it, a line of AG-UI messages, and a line of what those leave out.
+//!
+//! This is a stored format. See "Browser storage" in `docs/threads.md`.
+
+use js_sys::JSON;
+use loquat_core::{Body, Chat, Conversation, Ending, Message, Node, Part, Rating};
+use loquat_wire::{ag_ui, json};
+use wasm_bindgen::JsValue;
+
+use super::shelf::Kept;
+use crate::handle::to_value;
+use crate::js;
+
+const VERSION: f64 = 1.0;
+
+/// The first line of a record: `{version, title, named, updated, stamp, running}`.
+pub(super) fn head(record: &str) -> JsValue {
+    js::parse(record.lines().next().unwrap_or_default())
+}
+
+pub(super) fn with_head(record: &str, head: &JsValue) -> String {
+    [&stringify(head), "\n", record.split_once('\n').unwrap_or_default().1].concat()
+}
+
+/// `stamp` tells this write from any other.
+pub(super) fn write(chat: &Chat, title: &str, draft: &str, updated: f64, stamp: &str) -> String {
+    let conversation = &chat.conversation;
+    let nodes = conversation.nodes();
+    let head = js::object(&[
+        ("version", &VERSION.into()),
+        ("title", &title.into()),
+        ("named", &conversation.title().is_some().into()),
+        ("updated", &updated.into()),
+        ("stamp", &stamp.into()),
+        ("running", &chat.is_running().into()),
+    ]);
+    // Nothing is sent on a reload, so what was queued goes back to where it was written.
+    let unsent = chat.queue().iter().map(|queued| queued.text.as_str()).chain([draft]);
+    let unsent: Vec<_> = unsent.filter(|text| !text.is_empty()).collect();
+    let rest = js::object(&[
+        ("nodes", &js::list(&mut nodes.iter().map(describe))),
+        ("state", &js::parse(&json::to_string(conversation.state()))),
+        ("draft", &unsent.join("\n").into()),
+        ("unfinished", &(chat.is_running() || chat.can_retry()).into()),
+    ]);
+    [stringify(&head), ag_ui::messages_to_json(nodes.iter().map(|node| node.message)), stringify(&rest)].join("\n")
+}
+
+pub(super) fn read(record: &str) -> Result<Kept, JsValue> {
+    let head = head(record);
+    if js::get(&head, "version").as_f64() > Some(VERSION) {
+        return Err(js::error(&["The stored chat is from a newer version of Loquat."]));
+    }
+    let damaged = || js::error(&["The stored chat is damaged."]);
+    let mut lines = record.lines().skip(1);
+    let messages = ag_ui::messages_from_json(lines.next().unwrap_or_default()).map_err(|_| damaged())?;
+    let rest = js::parse(lines.next().unwrap_or_default());
+    let nodes = js::items(&js::get(&rest, "nodes"));
+    if nodes.len() != messages.len() {
+        return Err(damaged());
+    }
+    let nodes = messages.into_iter().zip(&nodes).map(|(message, node)| restore(message, node));
+    let mut conversation = Conversation::from_nodes(nodes.collect()).ok_or_else(damaged)?;
+    conversation.set_state(to_value(&js::get(&rest, "state"))?.ok_or_else(damaged)?);
+    conversation.set_title(js::get(&head, "title").as_string().filter(|_| js::get(&head, "named").is_truthy()));
+    Ok(Kept { conversation, draft: js::text(&rest, "draft"), unfinished: js::get(&rest, "unfinished").is_truthy() })
+}
+
+fn describe(node: &Node<&Message>) -> JsValue {
+    let described = js::strings(&[
+        ("ending", node.ending.map(|ending| if ending == Ending::Stopped { "stopped" } else { "incomplete" })),
+        ("rating", node.rating.map(|rating| if rating == Rating::Up { "up" } else { "down" })),
+    ]);
+    js::set(&described, "parent", &node.parent.map(|parent| parent as u32).into());
+    js::set(&described, "shelved", &node.shelved.then_some(true).into());
+    // AG-UI puts all of a message's text before its calls, so this is how much came before each.
+    let (mut bytes, offsets) = (0, js::array(&[]));
+    for part in &node.message.parts {
+        match &part.body {
+            Body::Text(text) => bytes += text.len() as u32,
+            Body::ToolCall(_) => drop(offsets.push(&bytes.into())),
+            _ => {}
+        }
+    }
+    if offsets.length() > 0 {
+        js::set(&described, "calls", &offsets);
+    }
+    described
+}
+
+fn restore(mut message: Message, node: &JsValue) -> Node<Message> {
+    let offsets = js::items(&js::get(node, "calls"));
+    if !offsets.is_empty() {
+        let (text, mut taken) = (message.text(), 0);
+        let calls = std::mem::take(&mut message.parts).into_iter();
+        let mut calls = calls.filter(|part| matches!(part.body, Body::ToolCall(_)));
+        for end in offsets.iter().filter_map(JsValue::as_f64).map(|end| end as usize).chain([text.len()]) {
+            if let Some(said) = text.get(taken..end).filter(|said| !said.is_empty()) {
+                message.parts.push(Part::from(Body::Text(said.into())));
+                taken = end;
+            }
+            message.parts.extend(calls.next());
+        }
+    }
+    let is = |name, value: &str| js::get(node, name).as_string().map(|stored| stored == value);
+    Node {
+        message,
+        parent: js::get(node, "parent").as_f64().map(|parent| parent as usize),
+        shelved: js::get(node, "shelved").is_truthy(),
+        ending: is("ending", "stopped").map(|stopped| if stopped { Ending::Stopped } else { Ending::Incomplete }),
+        rating: is("rating", "up").map(|up| if up { Rating::Up } else { Rating::Down }),
+    }
+}
+
+fn stringify(value: &JsValue) -> String {
+    JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
+}

@@ -1,0 +1,137 @@
+//! Files on their way to being pending.
+
+mod send;
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use js_sys::Promise;
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::future_to_promise;
+use web_sys::AbortController;
+
+use crate::settings::{declares, transport_of};
+use crate::{Store, js, refusal, tasks};
+
+crate::chunk!(static SEND: fn(&Rc<Upload>) -> js::Later<()> = uploads, send::send);
+
+/// A file that is being uploaded, or could not be. Only its store holds it, and dropping it cancels it.
+pub struct Upload {
+    /// Names it among the uploads.
+    pub id: String,
+    /// The `File`.
+    pub file: JsValue,
+    /// From 0 to 1, if the transport says.
+    pub progress: Cell<Option<f64>>,
+    /// Why it failed.
+    pub error: RefCell<Option<String>>,
+    pub(crate) home: RefCell<Weak<Store>>,
+    abort: Cell<Option<AbortController>>,
+}
+
+impl Upload {
+    pub(crate) fn describe(&self) -> JsValue {
+        js::object(&[
+            ("id", &self.id.as_str().into()),
+            ("name", &js::get(&self.file, "name")),
+            ("progress", &self.progress.get().into()),
+            ("error", &self.error.borrow().as_deref().into()),
+        ])
+    }
+
+    /// Changes it as a task, if it is still wanted by then, and tells those who watch.
+    fn change(this: &Weak<Self>, change: Box<dyn FnOnce(&Self, &Rc<Store>)>) {
+        let this = this.clone();
+        tasks::run(move || {
+            let Some(this) = this.upgrade() else { return };
+            let Some(store) = this.home.borrow().upgrade() else { return };
+            change(&this, &store);
+            store.touch();
+        });
+    }
+
+    fn start(self: &Rc<Self>) -> Promise {
+        let this = Rc::downgrade(self);
+        self.error.take();
+        Self::change(&this, Box::new(|this, _| this.progress.set(None)));
+        future_to_promise(async move {
+            let outcome = match SEND.loaded().await.map(|send| this.upgrade().as_ref().map(send)) {
+                Ok(Some(sending)) => sending.await,
+                other => other.map(drop),
+            };
+            let Some(error) = outcome.err().filter(|_| this.strong_count() > 0) else {
+                return Ok(JsValue::UNDEFINED);
+            };
+            let reason = refusal::of_error(&error, loquat_core::FailureKind::Setup).detail;
+            Self::change(&this, Box::new(|this, _| drop(this.error.replace(Some(reason)))));
+            Err(error)
+        })
+    }
+}
+
+impl Drop for Upload {
+    fn drop(&mut self) {
+        if let Some(controller) = self.abort.take() {
+            tasks::run(move || controller.abort());
+        }
+    }
+}
+
+impl Store {
+    /// Whether files can be attached: uploaded by the transport, or carried inside the message.
+    pub fn can_attach(&self) -> bool {
+        let options = self.options();
+        match transport_of(&options) {
+            Some(transport) => declares(&transport, "attachments"),
+            None => js::get(&options, "attachments").is_truthy(),
+        }
+    }
+
+    /// The uploads that are under way or have failed, oldest first.
+    pub fn uploads(&self) -> Vec<Rc<Upload>> {
+        self.uploads.borrow().clone()
+    }
+
+    /// Uploads a file, and makes it pending once that has worked. The promise rejects if it fails.
+    pub fn attach(self: &Rc<Self>, file: JsValue) -> Promise {
+        let upload = Rc::new(Upload {
+            id: js::uuid(),
+            file,
+            progress: Cell::default(),
+            error: RefCell::default(),
+            home: RefCell::new(Rc::downgrade(self)),
+            abort: Cell::default(),
+        });
+        self.uploads.borrow_mut().push(upload.clone());
+        upload.start()
+    }
+
+    /// Tries an upload that failed again.
+    pub fn retry_upload(&self, id: &str) -> Promise {
+        match self.uploads().iter().find(|upload| upload.id == id && upload.error.borrow().is_some()) {
+            Some(upload) => upload.start(),
+            None => Promise::resolve(&JsValue::UNDEFINED),
+        }
+    }
+
+    /// Drops the pending file or the upload with this id or, with none, all of them.
+    pub fn clear_pending(self: &Rc<Self>, id: Option<&str>) {
+        let before = self.uploads();
+        self.uploads.borrow_mut().retain(|upload| id.is_some_and(|id| id != upload.id));
+        let dropped_uploads = before.len() != self.uploads.borrow().len();
+        drop(before);
+        self.command(&mut |chat, _| {
+            chat.clear_pending(id);
+            if dropped_uploads {
+                chat.touch();
+            }
+        });
+    }
+
+    /// Where the transport serves a file that was uploaded through it.
+    pub fn attachment_url(&self, asset_id: &str) -> Option<String> {
+        let transport = transport_of(&self.options())?;
+        let thread_id = self.chat().thread_id.as_str().into();
+        js::call_method(&transport, "attachmentUrl", &[&asset_id.into(), &thread_id]).ok()?.as_string()
+    }
+}

@@ -1,0 +1,107 @@
+//! What lasts as long as an element that shows a store, connected or not.
+
+use std::rc::Rc;
+
+use loquat_js::{Chunk, Signal, Store, js};
+use wasm_bindgen::JsValue;
+use web_sys::Element;
+
+use crate::context::language_of;
+use crate::strings::{GERMAN, is_german};
+use crate::surface::Surface;
+use crate::{Behaviour, layout, parts};
+
+pub struct StoreElement {
+    store: Rc<Store>,
+    /// The store is the element's own, and so ends with it.
+    owns_store: bool,
+    surface: Option<Rc<Surface>>,
+    /// The host's strings as the surface has them, since a framework sets an equal object again and again.
+    strings: JsValue,
+}
+
+impl StoreElement {
+    pub fn new(store: Rc<Store>) -> Self {
+        Self { store, owns_store: true, surface: None, strings: JsValue::UNDEFINED }
+    }
+
+    /// `waits` leaves the element as it is until the code that it needs has loaded.
+    fn build(&mut self, host: &Element, waits: bool) {
+        let is_missing = waits
+            && match host.local_name().as_str() {
+                _ if await_language(host) => true,
+                "loquat-rail" => await_chunk(&layout::LAYOUT, host),
+                "loquat-chat" => layout::is_wanted(host) && await_chunk(&layout::LAYOUT, host),
+                "loquat-transcript" | "loquat-composer" | "loquat-followups" | "loquat-provider" => false,
+                _ => await_chunk(&parts::PARTS, host),
+            };
+        if !is_missing {
+            self.surface = None;
+            self.strings = strings_of(host);
+            self.surface = Surface::new(host, &self.store, self.owns_store);
+        }
+    }
+}
+
+impl Behaviour for StoreElement {
+    fn tell(&mut self, host: &Element, name: &str, value: &JsValue) {
+        let store = self.store.clone();
+        match (name, self.surface.clone()) {
+            ("options", _) if self.owns_store => store.set_options(value.clone()),
+            ("follow", _) => store.signal(Signal::Follow),
+            ("disconnected", _) => {
+                self.surface = None;
+                if self.owns_store {
+                    store.abort();
+                }
+            }
+            _ if !host.is_connected() => {}
+            ("connected", None) => {
+                if self.owns_store {
+                    store.restore();
+                }
+                self.build(host, true);
+            }
+            ("thread" | "persist", Some(_)) if self.owns_store => store.restore(),
+            ("strings", Some(_)) if self.strings == strings_of(host) => {}
+            ("loaded", surface) => {
+                drop(surface);
+                self.build(host, value.is_truthy());
+            }
+            ("strings" | "lang" | "layout" | "rail", Some(surface)) => {
+                drop(surface);
+                self.build(host, true);
+            }
+            (_, Some(_)) if self.owns_store => store.signal(Signal::Setting(name)),
+            (_, Some(surface)) => loquat_js::View::hear(&*surface, Signal::Setting(name)),
+            _ => {}
+        }
+    }
+
+    fn bind(&mut self, store: Rc<Store>) {
+        if !Rc::ptr_eq(&self.store, &store) {
+            (self.store, self.owns_store, self.surface) = (store, false, None);
+        }
+    }
+}
+
+fn strings_of(host: &Element) -> JsValue {
+    js_sys::JSON::stringify(&js::get(host, "strings")).map(JsValue::from).unwrap_or_default()
+}
+
+/// Starts loading the element's language if that is missing, and returns whether it is.
+pub fn await_language(host: &Element) -> bool {
+    is_german(&language_of(host)) && await_chunk(&GERMAN, host)
+}
+
+/// The same for a chunk. The element is then told `loaded`, with whether that worked.
+fn await_chunk<T>(chunk: &'static Chunk<T>, host: &Element) -> bool {
+    let is_missing = chunk.get().is_none();
+    if is_missing {
+        let host = host.clone();
+        chunk.load(Box::new(move || {
+            let _ = js::call_method(&host, "tell", &[&"loaded".into(), &chunk.get().is_some().into()]);
+        }));
+    }
+    is_missing
+}

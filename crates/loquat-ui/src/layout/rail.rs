@@ -1,0 +1,187 @@
+//! The list of threads.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use loquat_js::threads::{Request, Thread, ThreadList};
+use loquat_js::{Signal, js, tasks};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Element, Event, Node};
+
+use super::confirm;
+use crate::context::Context;
+use crate::dom::{self, Listener};
+use crate::icons::{self, Icon};
+use crate::strings::Say;
+use crate::surface::{Piece, focus_composer};
+
+const PAGE: usize = 100;
+const BIN: &str = "M2.5 4.5h11M6 4.5v-2h4v2m-6 0 .6 9h6.8l.6-9";
+
+pub struct Rail {
+    context: Rc<Context>,
+    element: Element,
+    list: Element,
+    foot: Element,
+    fault: Element,
+    /// The list and the current thread, as they are shown.
+    shown: RefCell<Option<(Rc<ThreadList>, String)>>,
+    length: Cell<usize>,
+    /// The thread that is being renamed, and the field. The list holds still meanwhile.
+    renaming: RefCell<Option<(String, Element)>>,
+    _listeners: [Listener; 3],
+}
+
+impl Rail {
+    pub fn new(context: &Rc<Context>, parent: &Node) -> Rc<Self> {
+        let element = dom::part(parent, "nav", "rail");
+        dom::set(&element, "aria-label", &context.say(Say::Chats));
+        let new = dom::action_button(&element, "button new-thread", "new-thread", "");
+        Icon::new(&new, "", icons::PLUS);
+        dom::append(&new, &dom::text(&context.say(Say::NewChat)));
+        let fault = dom::child(&element, "small", "fault");
+        dom::set(&fault, "aria-live", "assertive");
+        let scroller = dom::child(&element, "div", "threads");
+        let rail = Rc::new_cyclic(|this: &Weak<Self>| Self {
+            _listeners: [
+                Listener::method(&element, "click", this, Self::click),
+                Listener::method(&element, "keydown", this, Self::key_down),
+                Listener::method(&element, "focusout", this, |this, event| {
+                    if dom::closest(event, ".thread input").is_some() {
+                        this.end_renaming(true);
+                    }
+                }),
+            ],
+            context: context.clone(),
+            list: dom::child(&scroller, "ul", ""),
+            foot: dom::child(&scroller, "div", ""),
+            element,
+            fault,
+            shown: RefCell::default(),
+            length: Cell::new(PAGE),
+            renaming: RefCell::default(),
+        });
+        rail.ask(Request::List);
+        rail
+    }
+
+    fn ask(&self, request: Request) {
+        let (context, fault, answer) = (self.context.clone(), self.fault.clone(), self.context.store.ask(request));
+        spawn_local(async move {
+            let reason = js::settled(Ok(answer.into())).await.err().map(|error| js::text(&error, "message"));
+            dom::write(&fault, &reason.map(|reason| context.strings.named(Say::ChatsFailed, &reason)).unwrap_or_default());
+        });
+    }
+
+    fn name_of(&self, thread: &Thread) -> String {
+        if thread.title.is_empty() { self.context.say(Say::NewChat) } else { thread.title.clone() }
+    }
+
+    fn show(&self, threads: &ThreadList, current: &str) {
+        let focused = dom::find(&self.list, ":focus").map(|button| ["data-action", "value"].map(|name| dom::get(&button, name)));
+        dom::write(&self.list, "");
+        dom::write(&self.foot, "");
+        let (context, mut refocus) = (&self.context, None);
+        for thread in threads.items.iter().take(self.length.get()) {
+            let (item, name) = (dom::part(&self.list, "li", "thread"), self.name_of(thread));
+            let open = dom::action_button(&item, "thread-title", "open-thread", "");
+            dom::set(&dom::words(&open, "span", "clipped", &name), "dir", "auto");
+            dom::flag(&open, "aria-current", thread.id == current);
+            if thread.running {
+                dom::set_all(&dom::child(&open, "span", "pulse"), &[("role", "img"), ("aria-label", &context.say(Say::InProgress))]);
+            }
+            let changes = [("rename", Say::RenameChat, icons::PENCIL), ("delete", Say::DeleteChat, BIN)];
+            let changes = changes.into_iter().zip(threads.can_change).filter(|(_, can)| *can);
+            let buttons = changes.map(|((action, label, shape), _)| dom::icon_button(&item, action, &context.strings.named(label, &name), shape));
+            for button in buttons.chain([open]) {
+                dom::set(&button, "value", &thread.id);
+                if focused.as_ref().is_some_and(|[action, id]| *id == thread.id && *action == dom::get(&button, "data-action")) {
+                    refocus = Some(button);
+                }
+            }
+        }
+        if threads.items.is_empty() {
+            dom::words(&self.foot, "small", "", &context.say(Say::NoChats));
+        } else if threads.items.len() > self.length.get() {
+            dom::action_button(&self.foot, "button", "more", &context.say(Say::More));
+        }
+        if focused.is_some() {
+            refocus.or_else(|| self.element.first_element_child()).iter().for_each(dom::focus);
+        }
+    }
+
+    fn click(self: &Rc<Self>, event: &Event) {
+        let Some((action, id, button)) = dom::action_of(event) else { return };
+        let store = &self.context.store;
+        let thread = store.threads().items.iter().find(|thread| thread.id == id).cloned().unwrap_or_default();
+        match action.as_str() {
+            "rename" => return self.begin_renaming(&thread, &button),
+            "delete" => {
+                let this = self.clone();
+                return spawn_local(async move {
+                    if confirm::deletion(&this.context, &thread, &this.name_of(&thread)).await {
+                        tasks::run(move || this.ask(Request::Delete(id)));
+                    }
+                });
+            }
+            "more" => {
+                let first_new = self.length.replace(self.length.get() + PAGE) + 1;
+                self.shown.take();
+                self.clone().draw();
+                let selector = [":nth-child(", &first_new.to_string(), ") > .thread-title"].concat();
+                return dom::find(&self.list, &selector).iter().for_each(dom::focus);
+            }
+            "new-thread" => self.ask(Request::New),
+            _ if id == store.chat().thread_id => {}
+            _ => self.ask(Request::Open(id)),
+        }
+        store.signal(Signal::Follow);
+        focus_composer(store, event);
+    }
+
+    fn begin_renaming(&self, thread: &Thread, button: &Element) {
+        let Some(item) = button.parent_element() else { return };
+        let field = dom::part(&item, "input", "field");
+        dom::set_all(&field, &[("aria-label", &self.context.say(Say::Title)), ("value", &thread.title), ("dir", "auto")]);
+        dom::focus(&field);
+        let _ = js::call_method(&field, "select", &[]);
+        self.renaming.replace(Some((thread.id.clone(), field)));
+    }
+
+    fn end_renaming(self: &Rc<Self>, keeps: bool) {
+        let Some((id, field)) = self.renaming.take() else { return };
+        let (title, item) = (js::text(&field, "value").trim().to_owned(), field.parent_element());
+        let had_focus = field.matches(":focus") == Ok(true);
+        if keeps && !title.is_empty() && title != dom::get(&field, "value") {
+            self.ask(Request::Rename(id, title));
+        }
+        field.remove();
+        item.filter(|_| had_focus).and_then(|item| item.first_element_child()).iter().for_each(dom::focus);
+        self.clone().draw();
+    }
+
+    fn key_down(self: &Rc<Self>, event: &Event) {
+        let keeps = dom::is_enter(event);
+        if self.renaming.borrow().is_some() && (keeps || dom::is_key(event, "Escape")) {
+            event.prevent_default();
+            self.end_renaming(keeps);
+        }
+    }
+}
+
+impl Piece for Rail {
+    fn draw(self: Rc<Self>) {
+        let (threads, chat) = (self.context.store.threads(), self.context.store.chat());
+        let is_current = |(shown, id): &(Rc<ThreadList>, String)| Rc::ptr_eq(shown, &threads) && *id == chat.thread_id;
+        if self.renaming.borrow().is_none() && !self.shown.borrow().as_ref().is_some_and(is_current) {
+            self.show(&threads, &chat.thread_id);
+            self.shown.replace(Some((threads, chat.thread_id.clone())));
+        }
+    }
+
+    fn hear(self: Rc<Self>, signal: Signal) {
+        if matches!(signal, Signal::Setting("transport")) {
+            self.ask(Request::List);
+        }
+    }
+}
