@@ -1,5 +1,6 @@
-// Content that is unusually large or dense.
+// Content that is unusually large or dense, and what a conversation downloads.
 import { fence, times } from './support/content.js';
+import { answer, FORMATS } from './support/formats.js';
 import { countColours, expect, test } from './support/test.js';
 
 test('minified code takes few elements, and the code after it is coloured', async ({ chat }) => {
@@ -50,4 +51,91 @@ test('2,000 calls in one message take few elements, and all can be reached', asy
   await chat.scrollTo(0);
   await expect(chat.transcript.getByText('step_0_')).toBeInViewport();
   expect(await chat.countElements()).toBeLessThan(1_500);
+});
+
+const CHUNK = /\/chunk_\w+\.wasm$/;
+const chunks = (site) => site.requests.filter((path) => CHUNK.test(path));
+
+test('a text conversation in AG-UI downloads no chunk', async ({ chat, site }) => {
+  await chat.exchange('Hello', 'Some **text**.');
+  await chat.exchange('More', '- One\n- Two');
+  await expect(chat.answers).toHaveCount(2);
+  const files = new Set(site.requests.filter((path) => path.startsWith('/web/')).map((path) => path.split('/').at(-1)));
+  expect(files).toEqual(new Set(['loquat.js', 'loquat_ui.js', 'loquat_ui_bg.wasm', 'worker.js']));
+});
+
+test('the readers of the other formats are in their chunk alone', async ({ openChat, site, request }) => {
+  const chat = await openChat('protocol="ai-sdk"');
+  await chat.ask();
+  const holders = [];
+  for (const path of new Set(site.requests.filter((file) => file.endsWith('.wasm')))) {
+    const bytes = await (await request.get(site.origin + path)).body();
+    if (bytes.includes('providerMetadata')) holders.push(path);
+  }
+  expect(holders).toEqual([expect.stringMatching(CHUNK)]);
+});
+
+test('a chunk that fails to load fails the turn, and a retry loads it', async ({ openChat, site }) => {
+  site.missing = CHUNK;
+  const chat = await openChat('protocol="agentkit"');
+  await chat.submit('Hello');
+  await expect(chat.alert).toContainText('The code for the agentkit format could not be downloaded.');
+  expect(site.requests).not.toContain('/agent');
+  site.missing = undefined;
+  await chat.retryButton.click();
+  (await chat.agent.next()).frames('agentkit', answer('Back.')).end();
+  await expect(chat.messages).toHaveText(['Hello', /Back\./]);
+  const loads = chunks(site).length;
+  (await chat.ask('More')).frames('agentkit', answer('Again.')).end();
+  await expect(chat.answers).toHaveText(['Back.', 'Again.']);
+  expect(chunks(site)).toHaveLength(loads);
+});
+
+test('a run that is stopped while its chunk loads makes no request', async ({ openChat, site }) => {
+  const release = site.hold(CHUNK);
+  const chat = await openChat('protocol="agentic-sse"');
+  await chat.submit('First');
+  await chat.stopButton.click();
+  await chat.idle();
+  await chat.submit('Second');
+  release();
+  expect((await chat.agent.next()).input.message).toBe('Second');
+  expect(chunks(site)).toHaveLength(new Set(chunks(site)).size);
+});
+
+/** Gives the chat a transport that sends all of `frames` at once, and ends. */
+const play = (chat, frames, protocol) =>
+  chat.element.evaluate((element, [all, named]) => {
+    globalThis.turns = 0;
+    element.transport = {
+      protocol: named,
+      async streamTurn(_, onFrame) {
+        globalThis.turns += 1;
+        all.forEach((frame) => onFrame(frame));
+      },
+    };
+  }, [frames, protocol]);
+
+for (const protocol of ['agentkit', undefined]) {
+  test(`frames of a format that is ${protocol ? 'named' : 'detected'} wait for its chunk, in order`, async ({ page, chat, site }) => {
+    const release = site.hold(CHUNK);
+    const words = times(200, (index) => `w${index}`);
+    await play(chat, [...words.map((word) => ({ type: 'token', delta: `${word} ` })), { type: 'done', turnId: 'r' }], protocol);
+    await chat.submit('Hello');
+    await expect.poll(() => page.evaluate('turns')).toBe(1);
+    expect(await chat.snapshot()).toMatchObject({ phase: 'running', messages: [{ role: 'user' }] });
+    release();
+    await expect(chat.answers).toHaveText([words.join(' ')]);
+    expect(await chat.snapshot()).toMatchObject({ phase: 'idle', diagnostics: [] });
+  });
+}
+
+test('a transport whose chunk fails to load can be tried again', async ({ chat, site }) => {
+  site.missing = CHUNK;
+  await play(chat, [...FORMATS['ai-sdk'].start, ...FORMATS['ai-sdk'].end]);
+  await chat.submit('Hello');
+  await expect(chat.alert).toContainText('The code for the ai-sdk format could not be downloaded.');
+  site.missing = undefined;
+  await chat.retryButton.click();
+  await expect(chat.answers).toHaveText(['It is sunny.']);
 });

@@ -4,6 +4,7 @@
 
 mod names;
 mod script;
+mod split;
 mod target;
 mod wasm;
 
@@ -16,12 +17,17 @@ use anyhow::{Context, Result};
 pub use target::TARGET;
 
 /// The crates that become WebAssembly modules.
-pub const MODULES: &[&str] = &["loquat-ui", "loquat-highlight", "loquat-math"];
+pub const MODULES: &[&str] = &[MAIN, "loquat-highlight", "loquat-math"];
+
+/// The module that has chunks.
+const MAIN: &str = "loquat-ui";
 
 /// Set to `1`, it keeps function names in the modules, for profiling.
 pub const KEEP_NAMES: &str = "LOQUAT_KEEP_NAMES";
 
 const SCRIPTS: &str = "packages/loquat/src";
+/// In `runtime/`, the script that becomes part of the main module's.
+const CHUNK_LOADER: &str = "chunks.js";
 /// What the loader draws with until the WebAssembly arrives.
 const SHELL_STYLES: [&str; 2] = ["crates/loquat-ui/styles/tokens.css", "crates/loquat-ui/styles/shell.css"];
 
@@ -52,12 +58,13 @@ pub fn build(workspace: &Path, target_dir: &Path, scratch: &Path) -> Result<Web>
     let scripts = workspace.join(SCRIPTS);
     let mut inputs = vec![scripts.clone(), workspace.join("Cargo.toml"), workspace.join("Cargo.lock")];
     let mut runtime = read_tree(&scripts.join("runtime"))?;
-    runtime.retain(|file| file.path.ends_with(".js"));
+    runtime.retain(|file| file.path.ends_with(".js") && file.path != CHUNK_LOADER);
+    let chunk_loader = fs::read_to_string(scripts.join("runtime").join(CHUNK_LOADER))?;
     let mut types = Vec::new();
 
     for name in MODULES {
         let module = compiler.compile(name)?;
-        for file in read_tree(&module.bind(scratch)?)? {
+        for file in read_tree(&module.bind(scratch, (*name == MAIN).then_some(&chunk_loader))?)? {
             if file.path.ends_with(".d.ts") {
                 types.push(File { path: format!("runtime/{}", file.path), ..file });
             } else {

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{KEEP_NAMES, TARGET, fingerprint, names, target};
+use crate::{CHUNK_LOADER, KEEP_NAMES, MAIN, TARGET, fingerprint, names, split, target};
 
 pub struct Compiler<'a> {
     workspace: &'a Path,
@@ -47,6 +47,8 @@ impl<'a> Compiler<'a> {
             .args(["rustc", "--locked", "--lib", "--crate-type", "cdylib", "--profile", "wasm"])
             .args(["--package", package, "--target", TARGET, "--target-dir"])
             .arg(&self.target_dir)
+            // The splitter learns from the relocations what refers to what.
+            .args((package == MAIN).then_some(["--", "-Clink-arg=--emit-relocs"]).into_iter().flatten())
             .env("CARGO_BUILD_BUILD_DIR", &self.target_dir)
             .env("CARGO_ENCODED_RUSTFLAGS", &self.rustflags)
             // Under `cargo clippy`, these would lint the modules and make the next build start over.
@@ -69,37 +71,50 @@ impl<'a> Compiler<'a> {
 
 impl Module {
     /// Runs wasm-bindgen, unless its last output is current, and returns the folder that holds it.
-    pub fn bind(&self, scratch: &Path) -> Result<PathBuf> {
+    /// Given a `chunk_loader`, it splits the module first.
+    pub fn bind(&self, scratch: &Path, chunk_loader: Option<&str>) -> Result<PathBuf> {
         let keep_names = env::var_os(KEEP_NAMES).is_some_and(|value| value == "1");
         let folder = scratch.join(&self.name);
         let stamp_file = folder.with_extension("stamp");
         // A module names its version of wasm-bindgen, and these files hold the settings.
-        let stamp = fingerprint(&(
-            fs::read(&self.wasm)?,
-            keep_names,
-            include_str!("wasm.rs"),
-            include_str!("names.rs"),
-        ));
+        let settings = [include_str!("wasm.rs"), include_str!("names.rs"), include_str!("split.rs")];
+        let mut module = fs::read(&self.wasm)?;
+        let stamp = fingerprint(&(&module, keep_names, chunk_loader, settings));
         if fs::read_to_string(&stamp_file).is_ok_and(|last| last == stamp) {
             return Ok(folder);
         }
         fs::create_dir_all(scratch)?;
         fs::write(&stamp_file, "")?;
         crate::write_tree(&folder, &[])?;
+        let (mut more_script, mut more_types) = (String::new(), String::new());
+        if let Some(loader) = chunk_loader {
+            let pieces = split::split(&module, &folder.with_extension("split"))
+                .with_context(|| format!("cannot split {}", self.name))?;
+            fs::create_dir_all(&folder)?;
+            for file in pieces.files {
+                fs::write(folder.join(file.path), split::compact(&file.bytes, keep_names)?)?;
+            }
+            module = pieces.main;
+            more_script = [loader, &pieces.script].concat();
+            more_types = format!("export * from './{CHUNK_LOADER}';\n");
+        }
         Bindgen::new()
-            .input_path(&self.wasm)
+            .input_bytes(&self.name, module)
             .web(true)?
+            // Chunks import the table of functions.
+            .keep_lld_exports(chunk_loader.is_some())
             .typescript(true)
             .omit_default_module_path(false)
             .remove_name_section(!keep_names)
             .remove_producers_section(true)
             .generate(&folder)
             .with_context(|| format!("wasm-bindgen failed on {}", self.name))?;
-        let paths = [folder.join(format!("{}_bg.wasm", self.name)), folder.join(format!("{}.js", self.name))];
+        let paths = ["_bg.wasm", ".js", ".d.ts"].map(|ending| folder.join([&self.name, ending].concat()));
         let (mut module, mut script) = (fs::read(&paths[0])?, fs::read(&paths[1])?);
         names::count_instead_of_hashing(&mut module, &mut script);
         fs::write(&paths[0], module)?;
-        fs::write(&paths[1], script)?;
+        fs::write(&paths[1], [script, more_script.into()].concat())?;
+        fs::write(&paths[2], fs::read_to_string(&paths[2])? + &more_types)?;
         fs::write(&stamp_file, stamp)?;
         Ok(folder)
     }

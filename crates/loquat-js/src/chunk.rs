@@ -45,7 +45,8 @@ macro_rules! chunk {
             }
             #[cfg(not(target_family = "wasm"))]
             use chunk_side as main_side;
-            $crate::Chunk::new(stringify!($chunk), main_side)
+            // It redirects calls of the import, but not pointers to it.
+            $crate::Chunk::new(stringify!($chunk), || main_side())
         };
     };
 }
@@ -63,12 +64,12 @@ macro_rules! split_point {
 pub struct Chunk<T: 'static> {
     file: File,
     /// Traps until the file has loaded.
-    value: extern "C" fn() -> &'static T,
+    value: fn() -> &'static T,
 }
 
 impl<T> Chunk<T> {
     #[doc(hidden)]
-    pub const fn new(name: &'static str, value: extern "C" fn() -> &'static T) -> Self {
+    pub const fn new(name: &'static str, value: fn() -> &'static T) -> Self {
         Self { file: File { name, is_loaded: AtomicBool::new(false) }, value }
     }
 

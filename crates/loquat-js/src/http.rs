@@ -9,6 +9,7 @@ use loquat_wire::{Decoder, Sink};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use crate::formats::Format;
 use crate::link::Link;
 use crate::reader::LARGE_BATCH;
 use crate::store::Urgency;
@@ -21,9 +22,12 @@ const SLICE: u32 = 64 * 1024;
 const MAX_REASON_BYTES: usize = 16 * 1024;
 
 pub(crate) fn start(link: &Rc<Link>, input: &RunInput) {
-    let protocol = link.settings.protocol.unwrap_or_default();
-    link.expect(protocol, input);
-    let (options, body) = (link.settings.options.clone(), JsValue::from(protocol.request_body(input)));
+    link.expect(link.settings.protocol.unwrap_or_default(), input, post);
+}
+
+fn post(link: &Rc<Link>, format: &Format, input: &RunInput) {
+    let body = JsValue::from((format.request_body)(link.settings.protocol.unwrap_or_default(), input));
+    let options = link.settings.options.clone();
     let run = js::object(&[
         ("threadId", &input.thread_id.as_str().into()),
         ("runId", &input.run_id.as_str().into()),

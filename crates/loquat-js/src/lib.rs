@@ -4,6 +4,7 @@
 
 mod capabilities;
 mod chunk;
+mod formats;
 mod handle;
 mod http;
 pub mod js;
@@ -20,6 +21,7 @@ mod transport;
 mod worker;
 
 pub use chunk::Chunk;
+pub use formats::warm_format;
 pub use pace::{FLUSH_INTERVAL, Pace};
 pub use store::Store;
 pub use worker::{set_worker_source, warm_worker};

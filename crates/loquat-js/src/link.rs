@@ -7,11 +7,14 @@ use loquat_core::{Chat, Diagnostic, Event, EventKind, Failure, FailureKind, RunI
 use loquat_wire::{Decoder, Protocol, Sink, json};
 use web_sys::AbortController;
 
+use crate::formats::{self, Format};
 use crate::listeners::Topic;
 use crate::settings::Settings;
 use crate::store::{Store, Urgency};
 use crate::worker::Reading;
 use crate::{js, tasks};
+
+type Task = Box<dyn FnOnce(&Rc<Link>)>;
 
 /// Only the store holds one, so dropping it there hangs up and silences all that refers to it.
 pub(crate) struct Link {
@@ -19,6 +22,8 @@ pub(crate) struct Link {
     store: Rc<Store>,
     pub settings: Settings,
     decoder: RefCell<Option<Decoder>>,
+    /// While the format's code is loading, the tasks that wait for it.
+    held: RefCell<Option<Vec<Task>>>,
     /// Whether any event has come.
     pub understood: Cell<bool>,
     /// Why the rest of the answer is not worth reading.
@@ -33,6 +38,7 @@ impl Link {
             store: store.clone(),
             settings,
             decoder: RefCell::default(),
+            held: RefCell::default(),
             understood: Cell::new(false),
             spoiled: RefCell::default(),
             reading: OnceCell::new(),
@@ -40,22 +46,60 @@ impl Link {
         })
     }
 
-    /// Runs `task` as a task, if the link is still up by then.
-    pub fn later(this: &Weak<Self>, task: impl FnOnce(&Self) + 'static) {
-        let this = this.clone();
+    /// Runs `task` as a task, if the link is still up by then. See also [`Self::when_ready`].
+    pub fn later(this: &Weak<Self>, task: impl FnOnce(&Rc<Self>) + 'static) {
+        Self::later_boxed(this.clone(), Box::new(task));
+    }
+
+    fn later_boxed(this: Weak<Self>, task: Task) {
         tasks::run(move || {
             if let Some(this) = this.upgrade() {
-                task(&this);
+                this.when_ready(task);
             }
         });
     }
 
-    /// Sets the format of the answer to `input`, and with it the rules of the turn.
-    pub fn expect(&self, protocol: Protocol, input: &RunInput) {
-        let decoder = Decoder::new(protocol).answering(input).skip_raw();
+    /// Runs `task` now or, in order, once the expected format has loaded.
+    pub fn when_ready(self: &Rc<Self>, task: Task) {
+        if let Some(held) = &mut *self.held.borrow_mut() {
+            return held.push(task);
+        }
+        task(self);
+    }
+
+    /// Sets the format of the answer to `input`, and with it the rules of the turn. Calls `then` once the
+    /// format's code is there, and fails the turn if that cannot be loaded.
+    pub fn expect(
+        self: &Rc<Self>,
+        protocol: Protocol,
+        input: &RunInput,
+        then: fn(&Rc<Self>, &Format, &RunInput),
+    ) {
+        self.store.chat.borrow_mut().rules = self.settings.rules(protocol);
+        if let Some(format) = formats::get(protocol) {
+            self.set_decoder((format.decoder)(protocol), input);
+            return then(self, format, input);
+        }
+        self.decoder.take();
+        self.held.replace(Some(Vec::new()));
+        let (this, input) = (Rc::downgrade(self), input.clone());
+        formats::OTHERS.load(Box::new(move || {
+            let Some(link) = this.upgrade() else { return };
+            // Each runs after this as a task of its own, since any of them may end the link.
+            for task in link.held.take().unwrap_or_default() {
+                Self::later_boxed(this.clone(), task);
+            }
+            match formats::get(protocol) {
+                Some(_) => link.expect(protocol, &input, then),
+                None => link.fail(&formats::not_loaded(protocol)),
+            }
+        }));
+    }
+
+    fn set_decoder(&self, decoder: Decoder, input: &RunInput) {
+        let decoder = decoder.answering(input).skip_raw();
         let is_observed = self.store.listeners.has(Topic::Event);
         self.decoder.replace(Some(if is_observed { decoder } else { decoder.merge_deltas() }));
-        self.store.chat.borrow_mut().rules = self.settings.rules(protocol);
     }
 
     /// Something arrived, which `feed` gives to the decoder.

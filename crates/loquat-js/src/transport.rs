@@ -15,14 +15,15 @@ use crate::store::Urgency;
 use crate::{js, refusal};
 
 pub(crate) fn start(link: &Rc<Link>, transport: JsValue, input: RunInput) {
-    link.expect(link.settings.protocol.unwrap_or_default(), &input);
+    link.expect(link.settings.protocol.unwrap_or_default(), &input, |_, _, _| {});
     let signal = AbortController::new().map(|controller| link.abort.get_or_init(|| controller).signal());
     let run = js::object(&[
         ("threadId", &input.thread_id.as_str().into()),
         ("runId", &input.run_id.as_str().into()),
         ("messages", &js::parse(&ag_ui::messages_to_json(&input.messages))),
     ]);
-    // `{ text, attachmentAssetIds?, ...extras }`
+    // `{ text, attachmentAssetIds?, ...extras }`. This one body is in the main module, so that the
+    // transport starts while its format loads.
     let turn = js::parse(&Protocol::AgentKit.request_body(&input));
     let undetected = link.settings.protocol.is_none().then_some(input);
     let link = Rc::downgrade(link);
@@ -64,11 +65,13 @@ fn frame_receiver(link: Weak<Link>, undetected: Option<RunInput>) -> JsValue {
             if let Some((text, input)) = text.as_ref().and_then(|text| Some((text, undetected.take()?))) {
                 let name = js::get(&frame, "type").as_string().unwrap_or_default();
                 let found = Protocol::detect(&name, text).or_else(|| Protocol::detect("", text));
-                link.expect(found.unwrap_or(Protocol::AgentKit), &input);
+                link.expect(found.unwrap_or(Protocol::AgentKit), &input, |_, _, _| {});
             }
-            link.receive(Urgency::Paced, &mut |decoder, sink| {
-                text.iter().for_each(|text| decoder.push_frame(None, text, sink));
-            });
+            link.when_ready(Box::new(move |link| {
+                link.receive(Urgency::Paced, &mut |decoder, sink| {
+                    text.iter().for_each(|text| decoder.push_frame(None, text, sink));
+                });
+            }));
         });
     };
     Closure::<dyn Fn(JsValue)>::new(receive).into_js_value()

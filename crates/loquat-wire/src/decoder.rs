@@ -89,8 +89,14 @@ pub struct Decoder {
 
 impl Decoder {
     /// A decoder at the start of a stream.
+    // Inlined, so that a constant protocol links only its own reader.
+    #[inline(always)]
     pub fn new(protocol: Protocol) -> Self {
-        Self { framer: Framer::default(), frames: FrameDecoder::new(protocol) }
+        Self::with_reader(protocol, protocol.reader())
+    }
+
+    fn with_reader(protocol: Protocol, reader: Box<dyn Read + Send>) -> Self {
+        Self { framer: Framer::default(), frames: FrameDecoder::new(protocol, reader) }
     }
 
     /// Leaves out [`Event::raw`] and `Raw` events, which can be most of a stream's bytes and have no
@@ -164,14 +170,14 @@ struct FrameDecoder {
 }
 
 impl FrameDecoder {
-    pub fn new(protocol: Protocol) -> Self {
+    pub fn new(protocol: Protocol, reader: Box<dyn Read + Send>) -> Self {
         let mut report = Report::default();
         report.is_tolerant = protocol != Protocol::AgUi;
         Self {
             protocol,
             found: None,
             is_sse: true,
-            reader: protocol.reader(),
+            reader,
             report,
             number: 0,
             skip_raw: false,

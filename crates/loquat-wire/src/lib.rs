@@ -47,6 +47,7 @@ pub use sse::{HEARTBEAT, MAX_EVENT_BYTES};
 pub use verifier::Verifier;
 
 /// Matches rather than a table of functions, so that a build links only the directions that it uses.
+/// Those that are always inlined link only one format where that is a constant.
 macro_rules! formats {
     ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
         /// A wire format.
@@ -65,6 +66,7 @@ macro_rules! formats {
             }
 
             /// The JSON body of the POST that starts a run.
+            #[inline(always)]
             pub fn request_body(self, input: &RunInput) -> String {
                 match self { $(Self::$variant => $module::request_body(input),)* }
             }
@@ -79,6 +81,7 @@ macro_rules! formats {
                 match self { $(Self::$variant => $module::SIGNS,)* }
             }
 
+            #[inline(always)]
             fn reader(self) -> Box<dyn decoder::Read + Send> {
                 match self { $(Self::$variant => $module::reader(),)* }
             }

@@ -1,5 +1,5 @@
 // The store alone, with no DOM. It runs in pages, workers and Node.
-import { initSync, newStore } from './runtime/loquat_ui.js';
+import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 
 /** @typedef {'ag-ui' | 'ai-sdk' | 'agentkit' | 'agentic-sse'} Protocol */
 /** @typedef {{ threadId: string, runId: string }} Run */
@@ -86,18 +86,13 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiling;
 
-async function compile() {
-  const url = new URL('./runtime/loquat_ui_bg.wasm', import.meta.url);
-  if (url.protocol !== 'file:') return WebAssembly.compileStreaming(fetch(url));
-  return WebAssembly.compile(Reflect.get(globalThis, 'process').getBuiltinModule('fs').readFileSync(url));
-}
-
 /**
  * A conversation with no view.
  * @param {Options} options
  * @returns {Promise<Store>}
  */
 export async function createStore(options) {
-  initSync({ module: await (compiling ??= compile()) });
+  compiling ??= compile(new URL('./runtime/loquat_ui_bg.wasm', import.meta.url));
+  initSync({ module: await compiling });
   return newStore(options);
 }
