@@ -3,6 +3,8 @@
 //! The binary's build script and `cargo xtask` both call [`build`]. It needs only Rust.
 
 mod names;
+mod order;
+mod panics;
 mod script;
 mod split;
 mod target;

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{CHUNK_LOADER, KEEP_NAMES, MAIN, TARGET, fingerprint, names, split, target};
+use crate::{CHUNK_LOADER, KEEP_NAMES, MAIN, TARGET, fingerprint, names, order, panics, split, target};
 
 pub struct Compiler<'a> {
     workspace: &'a Path,
@@ -77,7 +77,13 @@ impl Module {
         let folder = scratch.join(&self.name);
         let stamp_file = folder.with_extension("stamp");
         // A module names its version of wasm-bindgen, and these files hold the settings.
-        let settings = [include_str!("wasm.rs"), include_str!("names.rs"), include_str!("split.rs")];
+        let settings = [
+            include_str!("wasm.rs"),
+            include_str!("names.rs"),
+            include_str!("order.rs"),
+            include_str!("panics.rs"),
+            include_str!("split.rs"),
+        ];
         let mut module = fs::read(&self.wasm)?;
         let stamp = fingerprint(&(&module, keep_names, chunk_loader, settings));
         if fs::read_to_string(&stamp_file).is_ok_and(|last| last == stamp) {
@@ -86,13 +92,14 @@ impl Module {
         fs::create_dir_all(scratch)?;
         fs::write(&stamp_file, "")?;
         crate::write_tree(&folder, &[])?;
+        let sort = |module: Vec<u8>| if keep_names { Ok(module) } else { order::sort_functions(&module) };
         let (mut more_script, mut more_types) = (String::new(), String::new());
         if let Some(loader) = chunk_loader {
-            let pieces = split::split(&module, &folder.with_extension("split"))
+            let pieces = split::split(&panics::trap_at_once(&module)?, &folder.with_extension("split"))
                 .with_context(|| format!("cannot split {}", self.name))?;
             fs::create_dir_all(&folder)?;
             for file in pieces.files {
-                fs::write(folder.join(file.path), split::compact(&file.bytes, keep_names)?)?;
+                fs::write(folder.join(file.path), sort(split::compact(&file.bytes, keep_names)?)?)?;
             }
             module = pieces.main;
             more_script = [loader, &pieces.script].concat();
@@ -112,7 +119,7 @@ impl Module {
         let paths = ["_bg.wasm", ".js", ".d.ts"].map(|ending| folder.join([&self.name, ending].concat()));
         let (mut module, mut script) = (fs::read(&paths[0])?, fs::read(&paths[1])?);
         names::count_instead_of_hashing(&mut module, &mut script);
-        fs::write(&paths[0], module)?;
+        fs::write(&paths[0], sort(module)?)?;
         fs::write(&paths[1], [script, more_script.into()].concat())?;
         fs::write(&paths[2], fs::read_to_string(&paths[2])? + &more_types)?;
         fs::write(&stamp_file, stamp)?;
