@@ -64,15 +64,15 @@ test('a text conversation in AG-UI downloads no chunk', async ({ chat, site }) =
   expect(files).toEqual(new Set(['loquat.js', 'loquat_ui.js', 'loquat_ui_bg.wasm', 'worker.js']));
 });
 
-test('the readers of the other formats are in their chunk alone', async ({ openChat, site, request }) => {
+test('the other formats are in their chunk alone, and the words of a panic are nowhere', async ({ openChat, site, request }) => {
   const chat = await openChat('protocol="ai-sdk"');
   await chat.ask();
-  const holders = [];
-  for (const path of new Set(site.requests.filter((file) => file.endsWith('.wasm')))) {
-    const bytes = await (await request.get(site.origin + path)).body();
-    if (bytes.includes('providerMetadata')) holders.push(path);
-  }
-  expect(holders).toEqual([expect.stringMatching(CHUNK)]);
+  const paths = [...new Set(site.requests.filter((path) => path.endsWith('.wasm')))];
+  const files = await Promise.all(paths.map(async (path) => (await request.get(site.origin + path)).body()));
+  const holders = (words) => paths.filter((_, index) => files[index].includes(words));
+  // One from a reader, and one from a request body.
+  for (const words of ['preliminary', 'submit-message']) expect(holders(words)).toEqual([expect.stringMatching(CHUNK)]);
+  expect(holders('is not a char boundary')).toEqual([]);
 });
 
 test('a chunk that fails to load fails the turn, and a retry loads it', async ({ openChat, site }) => {
