@@ -130,6 +130,19 @@ for (const protocol of ['agentkit', undefined]) {
   });
 }
 
+test('a listener can stop a run between frames that waited for their chunk', async ({ page, chat, site }) => {
+  const release = site.hold(CHUNK);
+  await play(chat, answer('Too long'));
+  await chat.element.evaluate(({ store, transport }) => {
+    transport.capabilities = { cancel: 'disconnect' };
+    store.onEvent(() => store.stop());
+  });
+  await chat.submit('Hello');
+  await expect.poll(() => page.evaluate('turns')).toBe(1);
+  release();
+  await expect.poll(() => chat.snapshot()).toMatchObject({ phase: 'stopped' });
+});
+
 test('a transport whose chunk fails to load can be tried again', async ({ chat, site }) => {
   site.missing = CHUNK;
   await play(chat, [...FORMATS['ai-sdk'].start, ...FORMATS['ai-sdk'].end]);

@@ -1,10 +1,12 @@
 //! One run's connection: decodes what arrives into the chat, and says what its end means.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use loquat_core::{Chat, Diagnostic, Event, EventKind, Failure, FailureKind, RunInput};
 use loquat_wire::{Decoder, Protocol, Sink, json};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortController;
 
 use crate::formats::{self, Format};
@@ -23,7 +25,7 @@ pub(crate) struct Link {
     pub settings: Settings,
     decoder: RefCell<Option<Decoder>>,
     /// While the format's code is loading, the tasks that wait for it.
-    held: RefCell<Option<Vec<Task>>>,
+    held: RefCell<Option<VecDeque<Task>>>,
     /// Whether any event has come.
     pub understood: Cell<bool>,
     /// Why the rest of the answer is not worth reading.
@@ -46,25 +48,19 @@ impl Link {
         })
     }
 
-    /// Runs `task` as a task, if the link is still up by then. See also [`Self::when_ready`].
+    /// Runs `task` as a task, if the link is still up by then. While the format is loading, tasks wait in order.
     pub fn later(this: &Weak<Self>, task: impl FnOnce(&Rc<Self>) + 'static) {
         Self::later_boxed(this.clone(), Box::new(task));
     }
 
     fn later_boxed(this: Weak<Self>, task: Task) {
         tasks::run(move || {
-            if let Some(this) = this.upgrade() {
-                this.when_ready(task);
+            let Some(this) = this.upgrade() else { return };
+            if let Some(held) = &mut *this.held.borrow_mut() {
+                return held.push_back(task);
             }
+            task(&this);
         });
-    }
-
-    /// Runs `task` now or, in order, once the expected format has loaded.
-    pub fn when_ready(self: &Rc<Self>, task: Task) {
-        if let Some(held) = &mut *self.held.borrow_mut() {
-            return held.push(task);
-        }
-        task(self);
     }
 
     /// Sets the format of the answer to `input`, and with it the rules of the turn. Calls `then` once the
@@ -81,19 +77,28 @@ impl Link {
             return then(self, format, input);
         }
         self.decoder.take();
-        self.held.replace(Some(Vec::new()));
+        self.held.replace(Some(VecDeque::new()));
         let (this, input) = (Rc::downgrade(self), input.clone());
         formats::OTHERS.load(Box::new(move || {
             let Some(link) = this.upgrade() else { return };
-            // Each runs after this as a task of its own, since any of them may end the link.
-            for task in link.held.take().unwrap_or_default() {
-                Self::later_boxed(this.clone(), task);
-            }
+            Self::release(this);
             match formats::get(protocol) {
                 Some(_) => link.expect(protocol, &input, then),
                 None => link.fail(&formats::not_loaded(protocol)),
             }
         }));
+    }
+
+    /// Runs the held tasks from outside any task, so that what one sets off, such as a listener that
+    /// stops the run, is done before the next.
+    fn release(this: Weak<Self>) {
+        spawn_local(async move {
+            while let Some(link) = this.upgrade() {
+                let next = link.held.borrow_mut().as_mut().and_then(VecDeque::pop_front);
+                let Some(task) = next else { return drop(link.held.take()) };
+                tasks::run(move || task(&link));
+            }
+        });
     }
 
     fn set_decoder(&self, decoder: Decoder, input: &RunInput) {

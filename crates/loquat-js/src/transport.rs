@@ -56,22 +56,21 @@ pub(crate) fn cancel(link: &Rc<Link>) {
 
 /// The function that takes frames. With `undetected`, the first one decides the format.
 fn frame_receiver(link: Weak<Link>, undetected: Option<RunInput>) -> JsValue {
-    let undetected = Rc::new(RefCell::new(undetected));
+    let undetected = RefCell::new(undetected);
     let receive = move |frame: JsValue| {
         // Copied at once, since the host may go on to change it.
         let text = JSON::stringify(&frame).inspect_err(js::report).ok().and_then(|text| text.as_string());
-        let undetected = undetected.clone();
+        if let Some((text, input)) = text.as_ref().and_then(|text| Some((text, undetected.take()?))) {
+            let name = js::get(&frame, "type").as_string().unwrap_or_default();
+            let found = Protocol::detect(&name, text).or_else(|| Protocol::detect("", text));
+            Link::later(&link, move |link| {
+                link.expect(found.unwrap_or(Protocol::AgentKit), &input, |_, _, _| {})
+            });
+        }
         Link::later(&link, move |link| {
-            if let Some((text, input)) = text.as_ref().and_then(|text| Some((text, undetected.take()?))) {
-                let name = js::get(&frame, "type").as_string().unwrap_or_default();
-                let found = Protocol::detect(&name, text).or_else(|| Protocol::detect("", text));
-                link.expect(found.unwrap_or(Protocol::AgentKit), &input, |_, _, _| {});
-            }
-            link.when_ready(Box::new(move |link| {
-                link.receive(Urgency::Paced, &mut |decoder, sink| {
-                    text.iter().for_each(|text| decoder.push_frame(None, text, sink));
-                });
-            }));
+            link.receive(Urgency::Paced, &mut |decoder, sink| {
+                text.iter().for_each(|text| decoder.push_frame(None, text, sink));
+            });
         });
     };
     Closure::<dyn Fn(JsValue)>::new(receive).into_js_value()
