@@ -126,9 +126,14 @@ impl Conversation {
         let turns: Vec<usize> = (0..self.path().len()).filter(|&at| asks(&self.path()[at])).collect();
         let new_parent = |&version: &Key| {
             let parent = self.entry(version).parent;
-            let depth = parent.map_or(Some(0), |key| Some(old_path.iter().position(|old| *old == key)? + 1))?;
+            let depth =
+                parent.map_or(Some(0), |key| Some(old_path.iter().position(|old| *old == key)? + 1))?;
             let turn = old_path[..depth].iter().filter(|key| asks(key)).count();
-            let at = if asks(&version) { turns.get(turn)?.checked_sub(1) } else { turns.get(turn.checked_sub(1)?).copied() };
+            let at = if asks(&version) {
+                turns.get(turn)?.checked_sub(1)
+            } else {
+                turns.get(turn.checked_sub(1)?).copied()
+            };
             Some((version, at.map(|at| self.path()[at])))
         };
         for (version, parent) in self.shelved.iter().filter_map(new_parent).collect::<Vec<_>>() {

@@ -34,7 +34,8 @@ macro_rules! chunk {
         $visibility static $name: $crate::Chunk<$type> = {
             #[unsafe(export_name = $crate::split_point!($chunk, "export"))]
             extern "C" fn chunk_side() -> &'static $type {
-                const { &$value }
+                const VALUE: $type = $value;
+                &VALUE
             }
             // The compiler cannot see through an import. The splitter joins the two by their names.
             #[cfg(target_family = "wasm")]
@@ -45,7 +46,8 @@ macro_rules! chunk {
             }
             #[cfg(not(target_family = "wasm"))]
             use chunk_side as main_side;
-            $crate::Chunk::new(stringify!($chunk), main_side)
+            // It redirects calls of the import, but not pointers to it.
+            $crate::Chunk::new(stringify!($chunk), || main_side())
         };
     };
 }
@@ -63,12 +65,12 @@ macro_rules! split_point {
 pub struct Chunk<T: 'static> {
     file: File,
     /// Traps until the file has loaded.
-    value: extern "C" fn() -> &'static T,
+    value: fn() -> &'static T,
 }
 
 impl<T> Chunk<T> {
     #[doc(hidden)]
-    pub const fn new(name: &'static str, value: extern "C" fn() -> &'static T) -> Self {
+    pub const fn new(name: &'static str, value: fn() -> &'static T) -> Self {
         Self { file: File { name, is_loaded: AtomicBool::new(false) }, value }
     }
 

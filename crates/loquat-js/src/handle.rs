@@ -133,7 +133,10 @@ impl ChatStore {
         let Ok(chat) = self.0.chat.try_borrow() else { return JsValue::UNDEFINED };
         let versions = chat.conversation.versions(index);
         let shown = versions.iter().position(|key| chat.conversation.path().get(index) == Some(key));
-        js::object(&[("count", &(versions.len() as u32).into()), ("shown", &shown.map(|at| at as u32).into())])
+        js::object(&[
+            ("count", &(versions.len() as u32).into()),
+            ("shown", &shown.map(|at| at as u32).into()),
+        ])
     }
 
     /// Shows another version of the message at `index`.
@@ -210,7 +213,8 @@ impl ChatStore {
 pub(crate) fn read_history(history: &JsValue) -> Result<Conversation, JsValue> {
     let messages = if Array::is_array(history) { history.clone() } else { js::get(history, "messages") };
     let messages = ag_ui::messages_from_json(&JSON::stringify(&messages)?.as_string().unwrap_or_default());
-    let messages = messages.map_err(|fault| js::error(&["hydrate() takes AG-UI messages: ", &fault.message]))?;
+    let messages =
+        messages.map_err(|fault| js::error(&["hydrate() takes AG-UI messages: ", &fault.message]))?;
     let mut conversation = Conversation::with_history(messages, to_value(&js::get(history, "state"))?);
     conversation.set_title(js::get(history, "title").as_string());
     Ok(conversation)

@@ -3,6 +3,7 @@
 //! Invariant: no DOM, so the same code serves the elements, a worker and Node.
 
 mod chunk;
+mod formats;
 mod handle;
 mod http;
 pub mod js;
@@ -21,6 +22,7 @@ pub mod uploads;
 mod worker;
 
 pub use chunk::Chunk;
+pub use formats::warm_format;
 pub use handle::ChatStore;
 pub use pace::{FLUSH_INTERVAL, Pace};
 pub use store::{Signal, Store, View};

@@ -1,24 +1,31 @@
 //! One run's connection: decodes what arrives into the chat, and says what its end means.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
-use loquat_core::{Chat, Diagnostic, Event, EventKind, Failure, FailureKind, RunInput};
+use loquat_core::{Activity, Chat, Diagnostic, Event, EventKind, Failure, FailureKind, RunInput};
 use loquat_wire::{Decoder, Protocol, Sink, json};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortController;
 
+use crate::formats::{self, Format};
 use crate::listeners::Topic;
 use crate::settings::Settings;
 use crate::store::{Store, Urgency};
 use crate::worker::Reading;
 use crate::{js, tasks};
 
+type Task = Box<dyn FnOnce(&Rc<Link>)>;
+
 /// Only the store holds one, so dropping it there hangs up and silences all that refers to it.
 pub(crate) struct Link {
     /// A run goes on even if the host has let go of its store.
-    store: Rc<Store>,
+    pub store: RefCell<Rc<Store>>,
     pub settings: Settings,
     decoder: RefCell<Option<Decoder>>,
+    /// While the format's code is loading, the tasks that wait for it.
+    held: RefCell<Option<VecDeque<Task>>>,
     /// Whether any event has come.
     pub understood: Cell<bool>,
     /// Why the rest of the answer is not worth reading.
@@ -30,9 +37,10 @@ pub(crate) struct Link {
 impl Link {
     pub fn new(store: &Rc<Store>, settings: Settings) -> Rc<Self> {
         Rc::new(Self {
-            store: store.clone(),
+            store: RefCell::new(store.clone()),
             settings,
             decoder: RefCell::default(),
+            held: RefCell::default(),
             understood: Cell::new(false),
             spoiled: RefCell::default(),
             reading: OnceCell::new(),
@@ -40,22 +48,63 @@ impl Link {
         })
     }
 
-    /// Runs `task` as a task, if the link is still up by then.
-    pub fn later(this: &Weak<Self>, task: impl FnOnce(&Self) + 'static) {
-        let this = this.clone();
+    /// Runs `task` as a task, if the link is still up by then. While the format is loading, tasks wait in order.
+    pub fn later(this: &Weak<Self>, task: impl FnOnce(&Rc<Self>) + 'static) {
+        Self::later_boxed(this.clone(), Box::new(task));
+    }
+
+    fn later_boxed(this: Weak<Self>, task: Task) {
         tasks::run(move || {
-            if let Some(this) = this.upgrade() {
-                task(&this);
+            let Some(this) = this.upgrade() else { return };
+            if let Some(held) = &mut *this.held.borrow_mut() {
+                return held.push_back(task);
+            }
+            task(&this);
+        });
+    }
+
+    /// Sets the format of the answer to `input`, and with it the rules of the turn. Calls `then` once the
+    /// format's code is there, and fails the turn if that cannot be loaded.
+    pub fn expect(
+        self: &Rc<Self>,
+        protocol: Protocol,
+        input: &RunInput,
+        then: fn(&Rc<Self>, &Format, &RunInput),
+    ) {
+        self.store().chat.borrow_mut().rules = self.settings.rules(protocol);
+        if let Some(format) = formats::get(protocol) {
+            self.set_decoder((format.decoder)(protocol), input);
+            return then(self, format, input);
+        }
+        self.decoder.take();
+        self.held.replace(Some(VecDeque::new()));
+        let (this, input) = (Rc::downgrade(self), input.clone());
+        formats::OTHERS.load(Box::new(move || {
+            let Some(link) = this.upgrade() else { return };
+            Self::release(this);
+            match formats::get(protocol) {
+                Some(_) => link.expect(protocol, &input, then),
+                None => link.fail(&formats::not_loaded(protocol)),
+            }
+        }));
+    }
+
+    /// Runs the held tasks from outside any task, so that what one sets off, such as a listener that
+    /// stops the run, is done before the next.
+    fn release(this: Weak<Self>) {
+        spawn_local(async move {
+            while let Some(link) = this.upgrade() {
+                let next = link.held.borrow_mut().as_mut().and_then(VecDeque::pop_front);
+                let Some(task) = next else { return drop(link.held.take()) };
+                tasks::run(move || task(&link));
             }
         });
     }
 
-    /// Sets the format of the answer to `input`, and with it the rules of the turn.
-    pub fn expect(&self, protocol: Protocol, input: &RunInput) {
-        let decoder = Decoder::new(protocol).answering(input).skip_raw();
-        let is_observed = self.store.listeners.has(Topic::Event);
+    fn set_decoder(&self, decoder: Decoder, input: &RunInput) {
+        let decoder = decoder.answering(input).skip_raw();
+        let is_observed = self.store().foremost().listeners.has(Topic::Event);
         self.decoder.replace(Some(if is_observed { decoder } else { decoder.merge_deltas() }));
-        self.store.chat.borrow_mut().rules = self.settings.rules(protocol);
     }
 
     /// Something arrived, which `feed` gives to the decoder.
@@ -86,7 +135,11 @@ impl Link {
     }
 
     pub fn update(&self, urgency: Urgency, command: &mut dyn FnMut(&mut Chat, u64)) {
-        self.store.update(urgency, command);
+        self.store().update(urgency, command);
+    }
+
+    fn store(&self) -> Rc<Store> {
+        self.store.borrow().clone()
     }
 
     fn decode(&self, chat: &mut Chat, feed: &mut dyn FnMut(&mut Decoder, &mut dyn Sink)) {
@@ -115,16 +168,30 @@ struct Delivery<'a> {
 }
 
 impl Sink for Delivery<'_> {
-    fn event(&mut self, event: Event) {
+    fn event(&mut self, mut event: Event) {
         // A run with a hole in it must not go on to look finished.
         if self.link.spoiled.borrow().is_some() {
             return;
         }
         self.link.understood.set(true);
-        if let EventKind::Custom { name, value } = &event.kind {
-            self.link.store.listeners.tell(Topic::Custom, &|| {
-                js::object(&[("name", &name.into()), ("value", &js::parse(&json::to_string(value)))])
+        if let EventKind::Custom { name, value } = &mut event.kind {
+            let store = self.link.store();
+            let front = store.foremost();
+            front.listeners.tell(Topic::Custom, &|| {
+                let signal = js::object(&[
+                    ("name", &name.as_str().into()),
+                    ("value", &js::parse(&json::to_string(value))),
+                ]);
+                if !Rc::ptr_eq(&front, &store) {
+                    js::set(&signal, "threadId", &self.chat.thread_id.as_str().into());
+                }
+                signal
             });
+            // A frame that the host has a card for takes its place in the conversation.
+            if front.has_card(name) {
+                let activity = Activity { kind: std::mem::take(name), content: value.take() };
+                event.kind = EventKind::ActivitySnapshot { id: js::uuid(), activity, replace: true };
+            }
         }
         self.chat.receive(event);
     }
@@ -137,7 +204,7 @@ impl Sink for Delivery<'_> {
     }
 
     fn frame(&mut self, protocol: Protocol, name: &str, data: &str) {
-        self.link.store.listeners.tell(Topic::Event, &|| {
+        self.link.store().foremost().listeners.tell(Topic::Event, &|| {
             js::object(&[
                 ("protocol", &protocol.name().into()),
                 ("name", &name.into()),

@@ -62,6 +62,8 @@ pub struct Store {
     pub(crate) uploads: RefCell<Vec<Rc<Upload>>>,
     /// Counts the conversations that were asked for, so that a slow history cannot replace a later one.
     pub(crate) openings: Cell<u32>,
+    /// How many calls of [`Self::restore`] are under way.
+    pub(crate) restoring: Cell<u32>,
     pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
     pub(crate) threads: RefCell<Rc<ThreadList>>,
     /// If this holds a thread that is not shown, the store that the host knows.
@@ -91,6 +93,7 @@ impl Store {
             draft: RefCell::default(),
             uploads: RefCell::default(),
             openings: Cell::new(0),
+            restoring: Cell::new(0),
             keeper: OnceCell::new(),
             threads: RefCell::default(),
             front,

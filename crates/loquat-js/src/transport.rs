@@ -15,14 +15,15 @@ use crate::store::Urgency;
 use crate::{js, refusal};
 
 pub(crate) fn start(link: &Rc<Link>, transport: JsValue, input: RunInput) {
-    link.expect(link.settings.protocol.unwrap_or_default(), &input);
+    link.expect(link.settings.protocol.unwrap_or_default(), &input, |_, _, _| {});
     let signal = AbortController::new().map(|controller| link.abort.get_or_init(|| controller).signal());
     let run = js::object(&[
         ("threadId", &input.thread_id.as_str().into()),
         ("runId", &input.run_id.as_str().into()),
         ("messages", &js::parse(&ag_ui::messages_to_json(&input.messages))),
     ]);
-    // `{ text, attachmentAssetIds?, ...extras }`
+    // `{ text, attachmentAssetIds?, ...extras }`. This one body is in the main module, so that the
+    // transport starts while its format loads.
     let turn = js::parse(&Protocol::AgentKit.request_body(&input));
     let undetected = link.settings.protocol.is_none().then_some(input);
     let link = Rc::downgrade(link);
@@ -55,17 +56,18 @@ pub(crate) fn cancel(link: &Rc<Link>) {
 
 /// The function that takes frames. With `undetected`, the first one decides the format.
 fn frame_receiver(link: Weak<Link>, undetected: Option<RunInput>) -> JsValue {
-    let undetected = Rc::new(RefCell::new(undetected));
+    let undetected = RefCell::new(undetected);
     let receive = move |frame: JsValue| {
         // Copied at once, since the host may go on to change it.
         let text = JSON::stringify(&frame).inspect_err(js::report).ok().and_then(|text| text.as_string());
-        let undetected = undetected.clone();
+        if let Some((text, input)) = text.as_ref().and_then(|text| Some((text, undetected.take()?))) {
+            let name = js::get(&frame, "type").as_string().unwrap_or_default();
+            let found = Protocol::detect(&name, text).or_else(|| Protocol::detect("", text));
+            Link::later(&link, move |link| {
+                link.expect(found.unwrap_or(Protocol::AgentKit), &input, |_, _, _| {})
+            });
+        }
         Link::later(&link, move |link| {
-            if let Some((text, input)) = text.as_ref().and_then(|text| Some((text, undetected.take()?))) {
-                let name = js::get(&frame, "type").as_string().unwrap_or_default();
-                let found = Protocol::detect(&name, text).or_else(|| Protocol::detect("", text));
-                link.expect(found.unwrap_or(Protocol::AgentKit), &input);
-            }
             link.receive(Urgency::Paced, &mut |decoder, sink| {
                 text.iter().for_each(|text| decoder.push_frame(None, text, sink));
             });

@@ -76,7 +76,9 @@ impl Context {
 
     /// Whether a setting that is a list of words has `word`. `unset` is the answer if there is no list.
     pub fn lists(&self, name: &str, word: &str, unset: bool) -> bool {
-        self.setting(name).as_string().map_or(unset, |list| list.split([' ', ',']).any(|listed| listed == word))
+        self.setting(name)
+            .as_string()
+            .map_or(unset, |list| list.split([' ', ',']).any(|listed| listed == word))
     }
 
     pub fn say(&self, what: Say) -> String {
@@ -151,7 +153,9 @@ impl Context {
 }
 
 fn setting(host: &Element, store: &Store, name: &str) -> JsValue {
-    Some(js::get(host, name)).filter(|own| !own.is_undefined()).unwrap_or_else(|| js::get(&store.options(), name))
+    Some(js::get(host, name))
+        .filter(|own| !own.is_undefined())
+        .unwrap_or_else(|| js::get(&store.options(), name))
 }
 
 /// The nearest `lang`, also beyond the shadow roots that the element is in.

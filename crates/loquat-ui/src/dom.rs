@@ -82,8 +82,9 @@ pub fn action_button(parent: &Node, name: &str, action: &str, text: &str) -> Ele
 pub fn action_of(event: &Event) -> Option<(String, String, Element)> {
     let button = closest(event, "button[part][data-action]:not([aria-disabled=true])")?;
     // A host's own buttons, in a slot, may have such attributes too.
-    (JsValue::from(button.get_root_node()) == JsValue::from(event.current_target()?.unchecked_ref::<Node>().get_root_node()))
-        .then(|| (get(&button, "data-action"), get(&button, "value"), button))
+    (JsValue::from(button.get_root_node())
+        == JsValue::from(event.current_target()?.unchecked_ref::<Node>().get_root_node()))
+    .then(|| (get(&button, "data-action"), get(&button, "value"), button))
 }
 
 /// A new last child that holds `text`.
@@ -262,6 +263,10 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        let _ = js::call_method(&self.target, "removeEventListener", &[&self.name.into(), self.callback.function(), &self.options]);
+        let _ = js::call_method(
+            &self.target,
+            "removeEventListener",
+            &[&self.name.into(), self.callback.function(), &self.options],
+        );
     }
 }

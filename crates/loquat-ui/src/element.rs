@@ -15,6 +15,7 @@ pub struct StoreElement {
     store: Rc<Store>,
     /// The store is the element's own, and so ends with it.
     owns_store: bool,
+    is_connected: bool,
     surface: Option<Rc<Surface>>,
     /// The host's strings as the surface has them, since a framework sets an equal object again and again.
     strings: JsValue,
@@ -22,7 +23,7 @@ pub struct StoreElement {
 
 impl StoreElement {
     pub fn new(store: Rc<Store>) -> Self {
-        Self { store, owns_store: true, surface: None, strings: JsValue::UNDEFINED }
+        Self { store, owns_store: true, is_connected: false, surface: None, strings: JsValue::UNDEFINED }
     }
 
     /// `waits` leaves the element as it is until the code that it needs has loaded.
@@ -50,19 +51,19 @@ impl Behaviour for StoreElement {
             ("options", _) if self.owns_store => store.set_options(value.clone()),
             ("follow", _) => store.signal(Signal::Follow),
             ("disconnected", _) => {
-                self.surface = None;
+                (self.surface, self.is_connected) = (None, false);
                 if self.owns_store {
                     store.abort();
                 }
             }
-            _ if !host.is_connected() => {}
-            ("connected", None) => {
-                if self.owns_store {
+            ("connected", None) if host.is_connected() => {
+                if !std::mem::replace(&mut self.is_connected, true) && self.owns_store {
                     store.restore();
                 }
                 self.build(host, true);
             }
-            ("thread" | "persist", Some(_)) if self.owns_store => store.restore(),
+            _ if !self.is_connected => {}
+            ("thread" | "persist", _) if self.owns_store => store.restore(),
             ("strings", Some(_)) if self.strings == strings_of(host) => {}
             ("loaded", surface) => {
                 drop(surface);

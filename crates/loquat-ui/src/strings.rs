@@ -24,7 +24,6 @@ strings! {
     AddContext "Add context" "Kontext hinzufügen"
     AnswerContinues "The answer goes on in the conversation." "Die Antwort geht in der Unterhaltung weiter."
     AnswerReady "Answer ready" "Antwort fertig"
-    Answered "Answered" "Beantwortet"
     Answering "Answering" "Antwort wird erstellt"
     Assistant "Assistant" "Assistent"
     Attach "Attach files" "Dateien anhängen"
@@ -160,7 +159,8 @@ impl Strings {
 
     pub fn count(&self, what: Say, number: u64) -> String {
         let pattern = self.pattern(what, &(number as f64).into());
-        let form = pattern.split_once('|').map_or(&*pattern, |(one, other)| if number == 1 { one } else { other });
+        let form =
+            pattern.split_once('|').map_or(&*pattern, |(one, other)| if number == 1 { one } else { other });
         form.replace("{n}", &number.to_string())
     }
 
@@ -176,7 +176,8 @@ impl Strings {
             own = js::get(&self.own, &(initial.to_ascii_lowercase() + rest));
         }
         if own.is_function() {
-            own = js::call(&own, &JsValue::UNDEFINED, &[argument]).inspect_err(js::report).unwrap_or_default();
+            own =
+                js::call(&own, &JsValue::UNDEFINED, &[argument]).inspect_err(js::report).unwrap_or_default();
         }
         own.as_string().unwrap_or_else(|| line(self.table).into())
     }

@@ -32,9 +32,11 @@ pub trait Piece {
     fn hear(self: Rc<Self>, _signal: Signal) {}
 }
 
+pub type Pieces = Vec<Rc<dyn Piece>>;
+
 pub struct Surface {
     context: Rc<Context>,
-    pieces: Vec<Rc<dyn Piece>>,
+    pieces: Pieces,
     herald: Option<Herald>,
     _listeners: [Listener; 3],
 }
@@ -62,7 +64,9 @@ impl Surface {
             _listeners: [
                 links::route(&context),
                 Listener::method(root, "click", this, Self::click),
-                Listener::method(&dom::document(), "visibilitychange", this, |this, _| this.hear(Signal::Changed)),
+                Listener::method(&dom::document(), "visibilitychange", this, |this, _| {
+                    this.hear(Signal::Changed)
+                }),
             ],
             herald: owns_store.then(|| Herald::new(&context)),
             context: context.clone(),
@@ -117,13 +121,14 @@ impl Surface {
     }
 }
 
-fn pieces(context: &Rc<Context>, tag: &str, stand_in: Option<Element>) -> Vec<Rc<dyn Piece>> {
-    let (root, mut pieces): (&Node, Vec<Rc<dyn Piece>>) = (&context.root, Vec::new());
+fn pieces(context: &Rc<Context>, tag: &str, stand_in: Option<Element>) -> Pieces {
+    let (root, mut pieces): (&Node, Pieces) = (&context.root, Vec::new());
     let footer = |parent: &Node| dom::part(parent, "div", "footer");
     match (tag, layout::LAYOUT.get(), parts::PARTS.get()) {
         ("loquat-chat", layout, _) => {
             let layout = layout.filter(|_| layout::is_wanted(&context.host));
-            let main = layout.map_or_else(|| root.clone(), |layout| (layout.arrange)(context, &mut pieces).into());
+            let main =
+                layout.map_or_else(|| root.clone(), |layout| (layout.arrange)(context, &mut pieces).into());
             pieces.push(Transcript::new(context, &main));
             let footer = footer(&main);
             pieces.push(Followups::new(context, &footer));
@@ -155,7 +160,9 @@ pub fn focus_composer(store: &Store, click: &Event) {
 
 /// Adds text to the draft, on a line of its own.
 fn add_to_draft(store: &Store, text: &str) {
-    store.draft.replace_with(|draft| [draft.as_str(), if draft.is_empty() { "" } else { "\n" }, text].concat());
+    store
+        .draft
+        .replace_with(|draft| [draft.as_str(), if draft.is_empty() { "" } else { "\n" }, text].concat());
     store.signal(Signal::Changed);
 }
 

@@ -6,6 +6,7 @@ use axum::response::Html;
 use axum::routing::get;
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use loquat_agents::Demo;
+use serde_json::json;
 
 /// Images and media may come from anywhere, since the element loads none until the reader asks.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
@@ -37,19 +38,25 @@ pub fn page(source: &Source) -> Router {
         Source::Demo => (
             "Try Loquat",
             "The answers here are scripted. Pick one to see what the chat can show.",
-            Demo::PROMPTS,
+            Demo::PROMPTS
+                .iter()
+                .map(|(title, prompts)| json!({ "title": title, "prompts": prompts }))
+                .collect(),
         ),
-        Source::Replay(_) => {
-            ("Replay", "Each message that you send plays the next recorded run.", &["Play the recording"][..])
-        }
+        Source::Replay(_) => (
+            "Replay",
+            "Each message that you send plays the next recorded run.",
+            json!(["Play the recording"]),
+        ),
         Source::Upstream(_) => {
-            ("How can I help?", "The conversation lasts until you close or reload this page.", &[][..])
+            ("How can I help?", "The conversation lasts until you close or reload this page.", json!([]))
         }
     };
     let page = format!(
         include_str!("../app/index.html"),
         source = encode_text(&source.label()),
-        prompts = encode_double_quoted_attribute(&serde_json::Value::from(prompts).to_string()),
+        prompts = encode_double_quoted_attribute(&prompts.to_string()),
+        script = if matches!(source, Source::Demo) { "demo.js" } else { "loquat.js" },
         heading = heading,
         note = note,
     );
@@ -68,5 +75,6 @@ pub fn statics() -> Router {
     };
     Router::new()
         .route("/app.css", file("text/css; charset=utf-8", include_str!("../app/app.css")))
+        .route("/demo.js", file("text/javascript; charset=utf-8", include_str!("../app/demo.js")))
         .route("/icon.svg", file("image/svg+xml", include_str!("../app/icon.svg")))
 }

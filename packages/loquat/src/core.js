@@ -1,11 +1,11 @@
 // The store alone, with no DOM. It runs in pages, workers and Node.
-import { initSync, newStore } from './runtime/loquat_ui.js';
+import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 
 /** @typedef {'ag-ui' | 'ai-sdk' | 'agentkit' | 'agentic-sse'} Protocol */
 /** @typedef {{ threadId: string, runId: string }} Run */
 /** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
 /** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
-/** @typedef {{ id: string, title?: string }} Thread */
+/** @typedef {{ id: string, title?: string, running?: boolean }} Thread */
 /** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
 
 /**
@@ -13,11 +13,14 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
  * @typedef {object} Transport
  * @property {(turn: Turn, onFrame: (frame?: object) => void, signal: AbortSignal, run: Run & { messages: Message[] }) => Promise<void>} streamTurn
  * @property {Protocol} [protocol] The format of its frames, else known by the first one.
- * @property {{ cancel?: 'server' | 'disconnect' | 'none', attachments?: boolean, threads?: boolean, history?: boolean }} [capabilities]
+ * @property {{ cancel?: 'server' | 'disconnect' | 'none', attachments?: boolean, threads?: boolean, history?: boolean, branches?: boolean }} [capabilities]
  * @property {() => Promise<void>} [cancelTurn] Resolves once the server has stopped the run.
- * @property {(file: File) => Promise<{ assetId: string }>} [uploadAttachment]
+ * @property {(file: File, terms: { threadId: string, signal: AbortSignal, onProgress(fraction: number): void }) => Promise<{ assetId: string }>} [uploadAttachment]
+ * @property {(assetId: string, threadId: string) => string | undefined} [attachmentUrl] Where a file that a person sent is served.
  * @property {(threadId: string) => Promise<History>} [loadHistory]
  * @property {() => Promise<Thread[]>} [listThreads]
+ * @property {(threadId: string, title: string) => Promise<void>} [renameThread]
+ * @property {(threadId: string) => Promise<void>} [deleteThread]
  */
 
 /**
@@ -31,6 +34,11 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
  * @property {'disconnect' | 'none'} [cancel] What Stop does at an endpoint.
  * @property {number | string} [silenceTimeout] In milliseconds; 0 for none.
  * @property {Transport} [transport] Takes the place of the endpoint.
+ * @property {'agent'} [memory] The agent keeps the history itself, so nothing can be edited or answered anew.
+ * @property {boolean} [attachments] Files may go to an endpoint, inside the message.
+ * @property {string} [accept] Which files may be attached, as for a file input.
+ * @property {string} [persist] Keeps the threads in the browser's storage, under this key.
+ * @property {string} [thread] The id of the thread to show at first.
  */
 
 /**
@@ -62,6 +70,10 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
  * @property {{ id: string, reason: string, message?: string, toolCallId?: string }[]} interrupts
  * @property {string[]} queue
  * @property {{ assetId: string, name: string, mimeType: string, previewUrl?: string }[]} pending
+ * @property {{ id: string, name: string, progress?: number, error?: string }[]} uploads
+ * @property {boolean} loading
+ * @property {Thread[]} [threads]
+ * @property {boolean} unsaved
  * @property {{ rule: string, message: string }[]} diagnostics
  */
 
@@ -70,27 +82,29 @@ import { initSync, newStore } from './runtime/loquat_ui.js';
  * @property {() => Snapshot} snapshot
  * @property {(listener: (changes: { from?: number, messages: number[], state: boolean }) => void) => () => void} subscribe
  * @property {(listener: (event: { protocol: Protocol, name: string, data: string }) => void) => () => void} onEvent
- * @property {(listener: (signal: { name: string, value: any }) => void) => () => void} onCustom
+ * @property {(listener: (signal: { name: string, value: any, threadId?: string }) => void) => () => void} onCustom
  * @property {(text: string, extras?: Record<string, unknown>) => void} send
  * @property {() => void} stop
  * @property {() => void} retry
+ * @property {(index: number, text: string) => void} edit
+ * @property {(index: number) => void} regenerate
+ * @property {(index: number) => { count: number, shown?: number }} versions
+ * @property {(index: number, version: number) => void} selectVersion
  * @property {(index: number) => void} unqueue
  * @property {() => void} abort
  * @property {(history: History) => void} hydrate
  * @property {(threadId: string) => Promise<void>} openThread
  * @property {() => Promise<Thread[]>} listThreads
+ * @property {() => Promise<void>} newThread
+ * @property {(threadId: string, title: string) => Promise<void>} renameThread
+ * @property {(threadId: string) => Promise<void>} deleteThread
  * @property {(file: File) => Promise<void>} attach
- * @property {(assetId?: string) => void} clearPending
+ * @property {(id: string) => Promise<void>} retryUpload
+ * @property {(id?: string) => void} clearPending
  */
 
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiling;
-
-async function compile() {
-  const url = new URL('./runtime/loquat_ui_bg.wasm', import.meta.url);
-  if (url.protocol !== 'file:') return WebAssembly.compileStreaming(fetch(url));
-  return WebAssembly.compile(Reflect.get(globalThis, 'process').getBuiltinModule('fs').readFileSync(url));
-}
 
 /**
  * A conversation with no view.
@@ -98,6 +112,7 @@ async function compile() {
  * @returns {Promise<Store>}
  */
 export async function createStore(options) {
-  initSync({ module: await (compiling ??= compile()) });
+  compiling ??= compile(new URL('./runtime/loquat_ui_bg.wasm', import.meta.url));
+  initSync({ module: await compiling });
   return newStore(options);
 }

@@ -12,6 +12,36 @@
  * @typedef {(container: HTMLElement, props: Props) => Mounted<Props>} Renderer
  */
 /** @typedef {{ language: string, code: string, closed: boolean }} Fence */
+/** @typedef {{ type: string, data: any, messageId: string }} Card */
+/** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta' }} ToolLook */
+/** @typedef {string | { label?: string, prompt: string }} Prompt */
+/** @typedef {string | { name: string, description?: string, text?: string }} Suggestion */
+/** @typedef {Suggestion[] | ((query: string) => Suggestion[] | Promise<Suggestion[]>)} Suggestions */
+/**
+ * @typedef {object} Proposal
+ * @property {unknown} id
+ * @property {string} title
+ * @property {string} [description]
+ * @property {{ label: string, from?: string | number, to?: string | number }[]} [changes]
+ * @property {'pending' | 'busy' | 'accepted' | 'rejected'} [status]
+ * @property {string} [error]
+ */
+/**
+ * The properties that have no attribute. An element that lacks one takes that of its store's owner.
+ * @typedef {Pick<Options, 'transport' | 'headers' | 'body'> & {
+ *   fences?: Record<string, Renderer<Fence>>,
+ *   cards?: Record<string, Renderer<Card>>,
+ *   tools?: Record<string, ToolLook>,
+ *   strings?: Record<string, string | ((value: any) => string)>,
+ *   prompts?: (Prompt | { title: string, prompts: Prompt[] })[],
+ *   commands?: Suggestions,
+ *   mentions?: Suggestions,
+ *   chips?: { label: string, detail?: string, removable?: boolean }[],
+ *   confirm?: (request: { title: string, message: string, threadId: string }) => boolean | Promise<boolean>,
+ *   proposal?: Proposal,
+ *   proposals?: Proposal[],
+ * }} Settings
+ */
 /** @import { Controller } from './runtime/loquat_ui.js' */
 /** @import { History, Options, Store } from './core.js' */
 
@@ -74,10 +104,15 @@ export const ready = loading.then(
  */
 const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, -1) : text);
 
-/** The chat's properties that are also attributes. */
-const REFLECTED = {
-  endpoint: 'endpoint', protocol: 'protocol', credentials: 'credentials', cancel: 'cancel', silenceTimeout: 'silence-timeout',
-};
+/** @param {string} names */
+const words = (names) => names.split(' ');
+/** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
+const TEXTS = words('endpoint protocol credentials cancel silenceTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
+const FLAGS = words('attachments rail open streaming');
+const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals');
+
+/** @param {string} property */
+const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
 
 /**
  * Reads an element's properties without keeping it alive: the garbage collector cannot free what
@@ -91,8 +126,39 @@ class LoquatElement extends HTMLElement {
   #controller;
   /** @type {((controller: Controller) => void)[]} */
   #waiting = [];
-  /** @type {Record<string, Renderer<Fence>>} */
-  #fences = {};
+  /** @type {Settings & Record<string, unknown>} */
+  #settings = {};
+
+  static observedAttributes = [...TEXTS, ...FLAGS, 'prompts', 'lang'].map(attributeOf);
+
+  static {
+    /** @type {(name: string, accessors: PropertyDescriptor & ThisType<LoquatElement>) => void} */
+    const define = (name, accessors) => Object.defineProperty(this.prototype, name, accessors);
+    for (const name of [...TEXTS, ...FLAGS]) {
+      const [attribute, isFlag] = [attributeOf(name), FLAGS.includes(name)];
+      define(name, {
+        get() {
+          return isFlag ? this.hasAttribute(attribute) : (this.getAttribute(attribute) ?? undefined);
+        },
+        set(value) {
+          if (isFlag) this.toggleAttribute(attribute, value === '' || Boolean(value));
+          else if (value === undefined || value === null) this.removeAttribute(attribute);
+          else this.setAttribute(attribute, value);
+        },
+      });
+    }
+    for (const name of OBJECTS) {
+      define(name, {
+        get() {
+          return this.#settings[name] ?? (name === 'prompts' ? (this.getAttribute(name) ?? undefined) : undefined);
+        },
+        set(value) {
+          this.#settings[name] = value;
+          this.tell(name);
+        },
+      });
+    }
+  }
 
   constructor() {
     super();
@@ -107,24 +173,19 @@ class LoquatElement extends HTMLElement {
     );
   }
 
-  /** The host's own renderers for fenced blocks, by language. */
-  get fences() {
-    return this.#fences;
-  }
-
-  set fences(renderers) {
-    this.#fences = renderers;
-    this.tell('fences');
-  }
-
   connectedCallback() {
     // A property that was set before the element was defined hides its accessor.
-    for (const name of ['fences', 'text', 'streaming', ...Object.keys(REFLECTED)]) {
+    for (const name of [...TEXTS, ...FLAGS, ...OBJECTS, 'text', 'store']) {
       if (!Object.hasOwn(this, name)) continue;
       const value = Reflect.get(this, name);
       Reflect.deleteProperty(this, name);
       Reflect.set(this, name, value);
     }
+    this.connect();
+  }
+
+  /** @protected */
+  connect() {
     this.tell('connected');
   }
 
@@ -135,7 +196,7 @@ class LoquatElement extends HTMLElement {
 
   /** @param {string} name */
   attributeChangedCallback(name) {
-    this.tell(name);
+    this.tell(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
   }
 
   /**
@@ -171,42 +232,81 @@ class LoquatElement extends HTMLElement {
   }
 }
 
-/** A conversation with an agent. It is its own {@link Options}. */
-export class LoquatChat extends LoquatElement {
-  static observedAttributes = ['prompts', 'placeholder', 'allow-urls'];
-
-  static {
-    for (const [property, attribute] of Object.entries(REFLECTED)) {
-      Object.defineProperty(this.prototype, property, {
-        get() {
-          return this.getAttribute(attribute) ?? undefined;
-        },
-        set(value) {
-          if (value === undefined || value === null) this.removeAttribute(attribute);
-          else this.setAttribute(attribute, value);
-        },
-      });
-    }
-    // Frameworks pass an object as a property only if they find one of that name.
-    Object.assign(this.prototype, { transport: undefined, headers: undefined, body: undefined });
-  }
-
+/** An element that shows a store: its own, until it is given another. */
+export class LoquatPiece extends LoquatElement {
   /** @type {Store | undefined} */
   #store;
 
+  /** The state and commands behind it, once {@link ready} has resolved. */
+  get store() {
+    if (runtime) this.command(() => {});
+    return this.#store;
+  }
+
+  set store(store) {
+    if (!store || store === this.#store) return;
+    this.#store = store;
+    this.use((controller) => controller.bind(/** @type {any} */ (store)));
+    if (this.isConnected) this.tell('connected');
+  }
+
+  /** @protected */
+  connect() {
+    const id = this.getAttribute('for');
+    const owner = () => (id ? /** @type {Document} */ (this.getRootNode()).getElementById?.(id) : this.parentElement?.closest('loquat-provider, loquat-chat'));
+    const join = () => this.use(() => {
+      if (!(this instanceof LoquatProvider)) this.store = Reflect.get(owner() ?? {}, 'store');
+      this.tell('connected');
+    });
+    // A framework may add the owner later in the same pass.
+    if (id && !owner()) queueMicrotask(join);
+    else join();
+  }
+
+  /**
+   * @protected
+   * @param {(store: Store) => void} command
+   */
+  command(command) {
+    this.use((controller) => command((this.#store ??= /** @type {Store} */ (controller.store()))));
+  }
+}
+
+/** A store for the pieces inside it, and for those that name it in `for`. It is its own {@link Options}. */
+export class LoquatProvider extends LoquatPiece {
   constructor() {
     super();
     this.tell('options', weakView(new WeakRef(this)));
   }
 
-  /** The chat's state and commands, once {@link ready} has resolved. */
-  get store() {
-    if (runtime) this.#command(() => {});
-    return this.#store;
+  /** @type {Store['send']} */
+  send(text, extras) {
+    this.tell('follow');
+    this.command((store) => store.send(text, extras));
   }
 
+  /** @type {Store['stop']} */
+  stop() {
+    this.command((store) => store.stop());
+  }
+
+  /** @type {Store['retry']} */
+  retry() {
+    this.tell('follow');
+    this.command((store) => store.retry());
+  }
+
+  /** @param {History} history */
+  hydrate(history) {
+    this.command((store) => store.hydrate(history));
+  }
+}
+
+/** A whole conversation with an agent. */
+export class LoquatChat extends LoquatProvider {
   connectedCallback() {
-    if (!runtime && !this.shadowRoot?.firstChild) this.#showStandIn();
+    const floats = /popup|sidebar/.test(this.getAttribute('layout') ?? '');
+    if (!runtime && !floats && !this.shadowRoot?.firstChild) this.#showStandIn();
     super.connectedCallback();
   }
 
@@ -232,39 +332,10 @@ export class LoquatChat extends LoquatElement {
     this.shadowRoot?.adoptedStyleSheets.push(styles);
     this.shadowRoot?.append(frame, footer);
   }
-
-  /** @param {(store: Store) => void} command */
-  #command(command) {
-    this.use((controller) => command((this.#store ??= /** @type {Store} */ (controller.store()))));
-  }
-
-  /** @type {Store['send']} */
-  send(text, extras) {
-    this.tell('follow');
-    this.#command((store) => store.send(text, extras));
-  }
-
-  /** @type {Store['stop']} */
-  stop() {
-    this.#command((store) => store.stop());
-  }
-
-  /** @type {Store['retry']} */
-  retry() {
-    this.tell('follow');
-    this.#command((store) => store.retry());
-  }
-
-  /** @param {History} history */
-  hydrate(history) {
-    this.#command((store) => store.hydrate(history));
-  }
 }
 
-/** Markdown that may still be arriving. */
+/** Markdown that may still be arriving. While `streaming` is set, unfinished syntax is hidden. */
 export class LoquatMarkdown extends LoquatElement {
-  static observedAttributes = ['streaming', 'allow-urls'];
-
   #text = '';
   #held = '';
 
@@ -280,15 +351,6 @@ export class LoquatMarkdown extends LoquatElement {
     this.tell('text', sent);
   }
 
-  /** Whether more text may come. Until it is cleared, unfinished syntax is hidden. */
-  get streaming() {
-    return this.hasAttribute('streaming');
-  }
-
-  set streaming(streaming) {
-    this.toggleAttribute('streaming', Boolean(streaming));
-  }
-
   /**
    * Appends to the text.
    * @param {string} delta
@@ -302,6 +364,8 @@ export class LoquatMarkdown extends LoquatElement {
   }
 }
 
-for (const [name, element] of Object.entries({ 'loquat-chat': LoquatChat, 'loquat-markdown': LoquatMarkdown })) {
-  if (!customElements.get(name)) customElements.define(name, element);
+// Owners come first, so that a piece finds its own upgraded.
+const pieces = words('transcript composer followups thinking cards rail proposal proposals').map((name) => [name, class extends LoquatPiece {}]);
+for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(pieces) })) {
+  if (!customElements.get(`loquat-${name}`)) customElements.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }

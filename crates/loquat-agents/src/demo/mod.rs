@@ -1,8 +1,10 @@
 //! The scripted demo: fixed answers, chosen by a word in the prompt.
 
+mod cards;
 mod script;
+mod tools;
 
-use loquat_core::{Message, Role, RunInput};
+use loquat_core::{Body, Message, Role, RunInput};
 use loquat_server::{Agent, Cancel, Events};
 
 use crate::pace;
@@ -12,26 +14,58 @@ use script::Script;
 pub struct Demo;
 
 impl Demo {
-    /// A prompt for each scripted answer.
-    pub const PROMPTS: &[&str] = &[
-        "Show me some markdown",
-        "Write some code",
-        "Explain it with math",
-        "Use your tools",
-        "Reason through a puzzle",
-        "Give a long answer",
-        "Fail with an error",
-        "Cut the stream",
+    /// A prompt for each scripted answer, under headings.
+    pub const PROMPTS: &[(&str, &[&str])] = &[
+        (
+            "Reading",
+            &[
+                "Show me some markdown",
+                "Write some code",
+                "Explain it with math",
+                "Give a long answer",
+                "Cite your sources",
+            ],
+        ),
+        (
+            "Working",
+            &[
+                "Use your tools",
+                "Research it in depth",
+                "Reason through a puzzle",
+                "Fail with an error",
+                "Cut the stream",
+            ],
+        ),
+        (
+            "Taking part",
+            &[
+                "Ask me a question",
+                "Give me a form",
+                "Propose some changes",
+                "Show a custom card",
+                "What can the composer do?",
+            ],
+        ),
     ];
 }
 
 impl Agent for Demo {
     fn run(&self, input: RunInput, _: Cancel) -> Events {
-        let prompt = input.messages.iter().rfind(|message| message.role == Role::User).map(Message::text);
-        let prompt = prompt.unwrap_or_default().to_lowercase();
-        let answer = prompt.split(|letter: char| !letter.is_alphabetic()).find_map(answer_for);
+        let mut earlier = input.messages.iter().rev().skip_while(|message| message.role != Role::User);
+        let asked = earlier.next();
+        let prompt = asked.map(Message::text).unwrap_or_default().to_lowercase();
+        let has_files =
+            asked.is_some_and(|asked| asked.parts.iter().any(|part| matches!(part.body, Body::Media(_))));
+        let follows_card =
+            earlier.find(|message| message.role == Role::Assistant).is_some_and(cards::is_lead_in);
+        let by_word = prompt.split(|letter: char| !letter.is_alphabetic()).find_map(answer_for);
+        let answer = match by_word {
+            _ if has_files => files,
+            None if follows_card => cards::thanks,
+            _ => by_word.unwrap_or(welcome),
+        };
         let mut script = Script::start(input);
-        answer.unwrap_or(welcome)(&mut script);
+        answer(&mut script);
         pace::play(script.events)
     }
 }
@@ -46,7 +80,14 @@ fn answer_for(word: &str) -> Option<fn(&mut Script)> {
         }
         "math" | "formula" | "equation" | "latex" => |script| script.say(include_str!("math.md")).finish(),
         "long" | "scroll" => |script| script.say(include_str!("long.md")).finish(),
-        "tool" | "weather" => tools,
+        "composer" | "layout" | "attach" => |script| script.say(include_str!("composer.md")).finish(),
+        "tool" | "weather" => tools::picnic,
+        "research" | "depth" => tools::research,
+        "cite" | "source" | "citation" => cards::sources,
+        "question" => cards::question,
+        "form" => cards::form,
+        "propose" | "proposal" => cards::proposals,
+        "card" => cards::custom,
         "reason" | "reasoning" | "think" | "thinking" | "puzzle" => reasoning,
         "error" | "fail" => error,
         "cut" | "disconnect" => cut,
@@ -55,29 +96,11 @@ fn answer_for(word: &str) -> Option<fn(&mut Script)> {
 }
 
 fn welcome(script: &mut Script) {
-    script.say(include_str!("welcome.md")).finish();
+    script.say(include_str!("welcome.md")).suggest(&["Use your tools", "Ask me a question"]).finish();
 }
 
-fn tools(script: &mut Script) {
-    script
-        .think("A picnic needs a dry day. I'll get the forecast first, then look for a place that suits it.")
-        .say("Let's plan a picnic in Lisbon. First, the forecast.")
-        .call(
-            "get_forecast",
-            r#"{"city": "Lisbon", "days": ["Saturday", "Sunday"]}"#,
-            r#"{"Saturday": {"celsius": 17, "rain": 0.8}, "Sunday": {"celsius": 23, "rain": 0.05}}"#,
-        )
-        .say("Saturday looks wet and Sunday warm, so I'll look for somewhere with shade.")
-        .call(
-            "find_places",
-            r#"{"city": "Lisbon", "kind": "park", "shade": true}"#,
-            r#"[{"name": "Jardim da Estrela", "walk_minutes": 12}, {"name": "Monsanto", "walk_minutes": 45}]"#,
-        )
-        .say(
-            "Go on **Sunday**, to **Jardim da Estrela**: 23 °C, a 5% chance of rain and twelve minutes on foot.\n\n\
-             Open a call to see its arguments and result. Both are scripted, so don't pack by this forecast.",
-        )
-        .finish();
+fn files(script: &mut Script) {
+    script.say("Your attachment arrived. I am only a script and cannot read it, but a real agent gets it with the message.").finish();
 }
 
 fn reasoning(script: &mut Script) {

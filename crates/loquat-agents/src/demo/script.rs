@@ -1,6 +1,7 @@
 //! Writes a run, step by step.
 
-use loquat_core::{Body, Channel, Event, EventKind, Role, RunInput};
+use loquat_core::{Body, Channel, Event, EventKind, Extension, Role, RunInput, Status, Usage};
+use serde_json::Value;
 
 use crate::new_id;
 
@@ -8,12 +9,13 @@ pub struct Script {
     input: RunInput,
     /// The message that the next tool call belongs to.
     last_said: Option<String>,
+    usage: Vec<Usage>,
     pub events: Vec<Event>,
 }
 
 impl Script {
     pub fn start(input: RunInput) -> Self {
-        Self { events: vec![crate::run_started(&input).into()], last_said: None, input }
+        Self { events: vec![crate::run_started(&input).into()], last_said: None, usage: Vec::new(), input }
     }
 
     pub fn say(&mut self, text: &str) -> &mut Self {
@@ -23,6 +25,8 @@ impl Script {
     }
 
     pub fn think(&mut self, text: &str) -> &mut Self {
+        // A call that follows belongs after this, and so not to the text before it.
+        self.last_said = None;
         let span = new_id();
         self.push(EventKind::ReasoningStarted { id: span.clone() });
         let id = self.open(Role::Reasoning, Channel::Reasoning, text);
@@ -30,7 +34,7 @@ impl Script {
         self.push(EventKind::ReasoningFinished { id: span })
     }
 
-    pub fn call(&mut self, name: &str, arguments: &str, result: &str) -> &mut Self {
+    pub fn call(&mut self, name: &str, arguments: &str, result: Result<&str, &str>) -> &mut Self {
         let id = new_id();
         self.push(EventKind::ToolCallStart {
             id: id.clone(),
@@ -41,19 +45,40 @@ impl Script {
             self.push(EventKind::ToolCallArgs { id: id.clone(), delta });
         }
         self.push(EventKind::ToolCallEnd { id: id.clone() });
-        let content = vec![Body::Text(result.into()).into()];
-        self.push(EventKind::ToolResult { id: new_id(), call_id: id, content, listed: false, error: None })
+        let (Ok(text) | Err(text)) = result;
+        let (content, error) = (vec![Body::Text(text.into()).into()], result.err().map(String::from));
+        self.push(EventKind::ToolResult { id: new_id(), call_id: id, content, listed: false, error })
+    }
+
+    pub fn status(&mut self, text: &str, round: u64) -> &mut Self {
+        let status = Status { text: text.into(), round: Some(round), attempt: None };
+        self.push(EventKind::Extension(Extension::Status(Some(status))))
+    }
+
+    pub fn card(&mut self, body: Body) -> &mut Self {
+        self.push(EventKind::Extension(Extension::Card { id: new_id(), body }))
+    }
+
+    pub fn activity(&mut self, kind: &str, content: Value) -> &mut Self {
+        let activity = loquat_core::Activity { kind: kind.into(), content };
+        self.push(EventKind::ActivitySnapshot { id: new_id(), activity, replace: true })
+    }
+
+    pub fn suggest(&mut self, prompts: &[&str]) -> &mut Self {
+        self.push(EventKind::Extension(Extension::Followups(
+            prompts.iter().copied().map(String::from).collect(),
+        )))
+    }
+
+    pub fn spend(&mut self, input: u64, output: u64) -> &mut Self {
+        self.usage.push(Usage { input: Some(input), output: Some(output), ..Usage::default() });
+        self
     }
 
     pub fn finish(&mut self) {
         let (thread_id, run_id) = (self.input.thread_id.clone(), self.input.run_id.clone());
-        self.push(EventKind::RunFinished {
-            thread_id,
-            run_id,
-            outcome: None,
-            result: None,
-            usage: Vec::new(),
-        });
+        let usage = std::mem::take(&mut self.usage);
+        self.push(EventKind::RunFinished { thread_id, run_id, outcome: None, result: None, usage });
     }
 
     pub fn fail(&mut self, message: &str) {

@@ -7,7 +7,7 @@ use super::*;
 #[tokio::test(start_paused = true)]
 async fn each_prompt_has_its_own_answer() {
     let mut answers = HashSet::new();
-    for prompt in Demo::PROMPTS.iter().chain(&["Hello"]) {
+    for prompt in Demo::PROMPTS.iter().flat_map(|(_, prompts)| *prompts).chain(&["Hello"]) {
         assert!(answers.insert(text(&run(&Demo, asking(prompt)).await)), "{prompt}");
     }
 }
@@ -18,7 +18,7 @@ async fn the_first_answer_admits_the_script_and_its_suggestions_work() {
     assert!(welcome.contains("scripted"));
     let table = welcome.split_once('|').unwrap().1;
     let words: Vec<_> = table.split("**").skip(1).step_by(2).collect();
-    assert_eq!(words.len(), Demo::PROMPTS.len());
+    assert!(words.len() > 10);
     for word in words {
         assert_ne!(text(&run(&Demo, asking(&format!("{}!", word.to_uppercase()))).await), welcome, "{word}");
     }

@@ -1,7 +1,10 @@
 //! What a person or a host does to a chat.
 
 use super::{CANCELLED_CALL, Chat, Connection, Effect, Millis, Turn};
-use crate::{Attachment, Cancel, Conversation, Draft, Ending, Failure, Key, Message, Progress, Resume, Role, RunInput, RunStatus};
+use crate::{
+    Attachment, Cancel, Conversation, Draft, Ending, Failure, Key, Message, Progress, Resume, Role, RunInput,
+    RunStatus,
+};
 
 impl Chat {
     /// Sends a message with the pending files, or queues it if it cannot go yet. A blank one is ignored.

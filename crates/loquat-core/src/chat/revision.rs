@@ -16,7 +16,11 @@ impl Chat {
         let Some(asked) = self.asked_at(position) else { return };
         let parts = self.conversation.entry(asked).message.parts.iter();
         let carried = parts.filter(|part| !matches!(part.body, Body::Text(_))).cloned().collect();
-        let extras = self.turn.as_ref().filter(|turn| turn.message == asked).and_then(|turn| turn.draft.extras.clone());
+        let extras = self
+            .turn
+            .as_ref()
+            .filter(|turn| turn.message == asked)
+            .and_then(|turn| turn.draft.extras.clone());
         let draft = Draft { text, attachments: Vec::new(), carried, extras };
         if !draft.is_blank() {
             self.leave_turn();

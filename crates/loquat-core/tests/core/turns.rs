@@ -159,7 +159,13 @@ fn refused(kind: FailureKind, retry_after: Option<Millis>) -> Chat {
 
 fn file(name: &str) -> Attachment {
     let preview_url = Some(format!("blob:{name}"));
-    Attachment { asset_id: name.into(), name: name.into(), mime_type: "image/png".into(), inline: None, preview_url }
+    Attachment {
+        asset_id: name.into(),
+        name: name.into(),
+        mime_type: "image/png".into(),
+        inline: None,
+        preview_url,
+    }
 }
 
 fn released(name: &str) -> Effect {

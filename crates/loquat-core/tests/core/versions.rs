@@ -5,7 +5,10 @@ use super::turns::{chat, close, receive, runs, texts};
 use super::*;
 
 fn answer(chat: &mut Chat, text: &str) {
-    receive(chat, [started(), say(text, text), EventKind::StateSnapshot(json!({ "after": text })), ended(None)]);
+    receive(
+        chat,
+        [started(), say(text, text), EventKind::StateSnapshot(json!({ "after": text })), ended(None)],
+    );
     close(chat);
 }
 
@@ -52,9 +55,14 @@ fn versions_inside_a_version_are_kept_and_stored() {
     answer(&mut chat, "b1");
     chat.conversation.rate(chat.conversation.path()[1], Some(Rating::Down));
 
-    let nodes = chat.conversation.nodes().into_iter().map(|Node { message, parent, shelved, ending, rating }| {
-        Node { message: message.clone(), parent, shelved, ending, rating }
-    });
+    let nodes =
+        chat.conversation.nodes().into_iter().map(|Node { message, parent, shelved, ending, rating }| Node {
+            message: message.clone(),
+            parent,
+            shelved,
+            ending,
+            rating,
+        });
     let mut stored = Conversation::from_nodes(nodes.collect()).unwrap();
     for conversation in [&mut chat.conversation, &mut stored] {
         assert_eq!(said(conversation), "q1 b1");
@@ -72,7 +80,10 @@ fn what_an_agent_replaces_is_no_version_and_does_not_hide_one() {
     chat.regenerate(2, 0);
     let renamed = [("q1", Role::User), ("a1", Role::Assistant), ("q2", Role::User), ("b2", Role::Assistant)]
         .map(|(text, role)| Message::with_text(format!("new-{text}"), role, text));
-    receive(&mut chat, [started(), say("draft", "b"), EventKind::MessagesSnapshot(renamed.into()), ended(None)]);
+    receive(
+        &mut chat,
+        [started(), say("draft", "b"), EventKind::MessagesSnapshot(renamed.into()), ended(None)],
+    );
     close(&mut chat);
     assert_eq!([0, 1, 2, 3].map(|position| chat.conversation.versions(position).len()), [1, 1, 1, 2]);
     choose(&mut chat, 3, 0);

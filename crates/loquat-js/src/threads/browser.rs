@@ -56,7 +56,8 @@ impl Shelf for BrowserShelf {
     }
 
     fn list(&self) -> Later<Vec<Thread>> {
-        let names = Some(storage()).filter(JsValue::is_object).map(|all| Object::keys(all.unchecked_ref::<Object>()));
+        let names =
+            Some(storage()).filter(JsValue::is_object).map(|all| Object::keys(all.unchecked_ref::<Object>()));
         let mut threads: Vec<(f64, Thread)> = Vec::new();
         for name in js::items(&names.into()).iter().filter_map(JsValue::as_string) {
             let Some(id) = name.strip_prefix(&self.prefix).filter(|id| !id.is_empty()) else { continue };
@@ -70,7 +71,8 @@ impl Shelf for BrowserShelf {
 
     fn load(&self, id: &str) -> Later<Kept> {
         let Some(stored) = self.item(id) else { return ready(Kept::default()) };
-        let kept = record::read(&stored).inspect(|_| self.remember(id, js::text(&record::head(&stored), "stamp")));
+        let kept =
+            record::read(&stored).inspect(|_| self.remember(id, js::text(&record::head(&stored), "stamp")));
         Box::pin(async { kept })
     }
 
@@ -96,7 +98,9 @@ impl Shelf for BrowserShelf {
             return true;
         }
         // What another tab wrote meanwhile becomes a thread of its own, so that neither is lost.
-        if self.is_behind(id) && self.call("setItem", &js::uuid(), &self.item(id).unwrap_or_default()).is_err() {
+        if self.is_behind(id)
+            && self.call("setItem", &js::uuid(), &self.item(id).unwrap_or_default()).is_err()
+        {
             return false;
         }
         let stamp = js::uuid();

@@ -14,7 +14,9 @@ impl HostShelf {
     fn ask(&self, capability: &'static str, method: &'static str, arguments: &[&str]) -> Later<JsValue> {
         let (transport, arguments): (_, Vec<JsValue>) =
             (self.0.clone(), arguments.iter().copied().map(JsValue::from).collect());
-        Box::pin(async move { ask(&transport, capability, method, &arguments.iter().collect::<Vec<_>>()).await })
+        Box::pin(
+            async move { ask(&transport, capability, method, &arguments.iter().collect::<Vec<_>>()).await },
+        )
     }
 
     fn change(&self, method: &'static str, arguments: &[&str]) -> Later<()> {

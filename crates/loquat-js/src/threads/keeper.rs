@@ -126,7 +126,10 @@ impl Threads {
         if browser.is_none() && !key.is_empty() {
             *browser = Some(Rc::new(BrowserShelf::new(BrowserShelf::prefix_for(&key))));
         }
-        browser.clone().map_or_else(|| Rc::new(Nowhere) as Rc<dyn Shelf>, |browser| browser)
+        match &*browser {
+            Some(browser) => browser.clone(),
+            None => Rc::new(Nowhere),
+        }
     }
 
     /// Makes a change as a task, and tells those who watch.
@@ -302,7 +305,8 @@ impl Threads {
         }
         let name = js::text(event, "key");
         let Some(id) = name.strip_prefix(&browser.prefix).filter(|id| !id.is_empty()) else { return };
-        let is_free = |store: &Store| store.link.borrow().is_none() && !self.dirty.borrow().contains(&id.into());
+        let is_free =
+            |store: &Store| store.link.borrow().is_none() && !self.dirty.borrow().contains(&id.into());
         self.behind.borrow_mut().retain(|store| id_of(store) != id || !is_free(store));
         // A turn that is still running in the other tab would look cut off here.
         let has_ended = || !js::get(&record::head(&js::text(event, "newValue")), "running").is_truthy();
@@ -314,7 +318,8 @@ impl Threads {
 
     fn listen(&self, method: &str) {
         for name in PAGE_EVENTS {
-            let _ = js::call_method(&js_sys::global(), method, &[&name.into(), self.on_page_event.function()]);
+            let _ =
+                js::call_method(&js_sys::global(), method, &[&name.into(), self.on_page_event.function()]);
         }
     }
 }
@@ -333,7 +338,15 @@ fn title_of(store: &Store) -> String {
     let conversation = &store.chat().conversation;
     let opening = || {
         let asked = conversation.messages().find(|message| message.role == Role::User).map(Message::text);
-        asked.unwrap_or_default().trim().lines().next().unwrap_or_default().chars().take(TITLE_CHARS).collect()
+        asked
+            .unwrap_or_default()
+            .trim()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(TITLE_CHARS)
+            .collect()
     };
     conversation.title().map_or_else(opening, String::from)
 }

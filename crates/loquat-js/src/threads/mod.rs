@@ -83,13 +83,18 @@ impl Store {
         if thread == self.chat().thread_id || (thread + &js::text(&options, "persist")).is_empty() {
             return;
         }
-        let store = self.clone();
-        tasks::run(move || store.command(&mut |chat, now| chat.set_loading(true, now)));
+        self.count_restoring(1);
         let (restoring, store) = (self.ask(Request::Restore), self.clone());
         wasm_bindgen_futures::spawn_local(async move {
             let _ = js::settled(Ok(restoring.into())).await.inspect_err(js::report);
-            tasks::run(move || store.command(&mut |chat, now| chat.set_loading(false, now)));
+            store.count_restoring(-1);
         });
+    }
+
+    fn count_restoring(self: &Rc<Self>, step: i32) {
+        self.restoring.set(self.restoring.get().saturating_add_signed(step));
+        let store = self.clone();
+        tasks::run(move || store.command(&mut |chat, now| chat.set_loading(store.restoring.get() > 0, now)));
     }
 
     /// Carries out a request. If it fails, the promise rejects and nothing has changed.

@@ -43,7 +43,8 @@ pub(super) fn write(chat: &Chat, title: &str, draft: &str, updated: f64, stamp: 
         ("draft", &unsent.join("\n").into()),
         ("unfinished", &(chat.is_running() || chat.can_retry()).into()),
     ]);
-    [stringify(&head), ag_ui::messages_to_json(nodes.iter().map(|node| node.message)), stringify(&rest)].join("\n")
+    [stringify(&head), ag_ui::messages_to_json(nodes.iter().map(|node| node.message)), stringify(&rest)]
+        .join("\n")
 }
 
 pub(super) fn read(record: &str) -> Result<Kept, JsValue> {
@@ -62,13 +63,21 @@ pub(super) fn read(record: &str) -> Result<Kept, JsValue> {
     let nodes = messages.into_iter().zip(&nodes).map(|(message, node)| restore(message, node));
     let mut conversation = Conversation::from_nodes(nodes.collect()).ok_or_else(damaged)?;
     conversation.set_state(to_value(&js::get(&rest, "state"))?.ok_or_else(damaged)?);
-    conversation.set_title(js::get(&head, "title").as_string().filter(|_| js::get(&head, "named").is_truthy()));
-    Ok(Kept { conversation, draft: js::text(&rest, "draft"), unfinished: js::get(&rest, "unfinished").is_truthy() })
+    conversation
+        .set_title(js::get(&head, "title").as_string().filter(|_| js::get(&head, "named").is_truthy()));
+    Ok(Kept {
+        conversation,
+        draft: js::text(&rest, "draft"),
+        unfinished: js::get(&rest, "unfinished").is_truthy(),
+    })
 }
 
 fn describe(node: &Node<&Message>) -> JsValue {
     let described = js::strings(&[
-        ("ending", node.ending.map(|ending| if ending == Ending::Stopped { "stopped" } else { "incomplete" })),
+        (
+            "ending",
+            node.ending.map(|ending| if ending == Ending::Stopped { "stopped" } else { "incomplete" }),
+        ),
         ("rating", node.rating.map(|rating| if rating == Rating::Up { "up" } else { "down" })),
     ]);
     js::set(&described, "parent", &node.parent.map(|parent| parent as u32).into());
@@ -107,7 +116,8 @@ fn restore(mut message: Message, node: &JsValue) -> Node<Message> {
         message,
         parent: js::get(node, "parent").as_f64().map(|parent| parent as usize),
         shelved: js::get(node, "shelved").is_truthy(),
-        ending: is("ending", "stopped").map(|stopped| if stopped { Ending::Stopped } else { Ending::Incomplete }),
+        ending: is("ending", "stopped")
+            .map(|stopped| if stopped { Ending::Stopped } else { Ending::Incomplete }),
         rating: is("rating", "up").map(|up| if up { Rating::Up } else { Rating::Down }),
     }
 }

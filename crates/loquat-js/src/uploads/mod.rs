@@ -15,6 +15,8 @@ use crate::{Store, js, refusal, tasks};
 
 crate::chunk!(static SEND: fn(&Rc<Upload>) -> js::Later<()> = uploads, send::send);
 
+type Change = Box<dyn FnOnce(&Upload, &Rc<Store>)>;
+
 /// A file that is being uploaded, or could not be. Only its store holds it, and dropping it cancels it.
 pub struct Upload {
     /// Names it among the uploads.
@@ -40,7 +42,7 @@ impl Upload {
     }
 
     /// Changes it as a task, if it is still wanted by then, and tells those who watch.
-    fn change(this: &Weak<Self>, change: Box<dyn FnOnce(&Self, &Rc<Store>)>) {
+    fn change(this: &Weak<Self>, change: Change) {
         let this = this.clone();
         tasks::run(move || {
             let Some(this) = this.upgrade() else { return };

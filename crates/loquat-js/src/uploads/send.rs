@@ -75,7 +75,11 @@ fn progress_receiver(upload: Weak<Upload>) -> JsValue {
 
 async fn read(file: &JsValue, settings: &Settings) -> Result<String, JsValue> {
     if let Some(protocol @ (Protocol::AgentKit | Protocol::AgenticSse)) = settings.protocol {
-        return Err(js::error(&["The ", protocol.name(), " format carries no files. Use a transport that uploads."]));
+        return Err(js::error(&[
+            "The ",
+            protocol.name(),
+            " format carries no files. Use a transport that uploads.",
+        ]));
     }
     if js::get(file, "size").as_f64() > Some(MAX_INLINE_BYTES) {
         return Err(js::error(&["The file is over the limit of 10 MiB."]));

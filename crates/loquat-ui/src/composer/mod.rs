@@ -70,7 +70,10 @@ impl Composer {
         let frame = dom::part(parent, "div", "composer");
         let input = dom::part(&frame, "textarea", "input");
         let name = context.say(Say::Message);
-        dom::set_all(&input, &[("rows", "1"), ("dir", "auto"), ("enterkeyhint", "send"), ("aria-label", &name)]);
+        dom::set_all(
+            &input,
+            &[("rows", "1"), ("dir", "auto"), ("enterkeyhint", "send"), ("aria-label", &name)],
+        );
         let button = dom::button(&frame, "send", "");
         let unsent = context.store.chat().unsent().map(|unsent| unsent.text == *context.store.draft.borrow());
         let composer = Rc::new_cyclic(|this: &Weak<Self>| Self {
@@ -78,7 +81,10 @@ impl Composer {
                 // Above the field, so that a list of suggestions hears a key first.
                 Listener::method(&frame, "keydown", this, Self::key_down),
                 Listener::method(&input, "input", this, Self::edited),
-                Listener::method(&frame, "focusin", this, |this, _| this.get_ready()),
+                Listener::method(&frame, "focusin", this, |this, _| {
+                    this.get_ready();
+                    this.add_extras();
+                }),
                 Listener::method(&button, "click", this, |this, event| {
                     if dom::action_of(event).is_some_and(|(action, ..)| action == "send") {
                         // The button is Stop by the time that the click has bubbled.
@@ -123,7 +129,8 @@ impl Composer {
 
     fn add_extras(self: &Rc<Self>) {
         let is_set = |name| self.context.setting(name).is_truthy();
-        let is_wanted = self.context.store.can_attach() || ["chips", "commands", "mentions"].into_iter().any(is_set);
+        let is_wanted =
+            self.context.store.can_attach() || ["chips", "commands", "mentions"].into_iter().any(is_set);
         if !is_wanted || self.extras.borrow().is_some() {
             return;
         }
@@ -133,14 +140,16 @@ impl Composer {
             return drop(self.extras.replace(Some(extras)));
         }
         let this = Rc::downgrade(self);
-        EXTRAS.load(Box::new(move || this.upgrade().iter().filter(|_| EXTRAS.get().is_some()).for_each(Self::add_extras)));
+        EXTRAS.load(Box::new(move || {
+            this.upgrade().iter().filter(|_| EXTRAS.get().is_some()).for_each(Self::add_extras)
+        }));
     }
 
     /// A message is likely to follow.
     fn get_ready(self: &Rc<Self>) {
         loquat_js::warm_worker();
         rehearsal::rehearse(&self.context);
-        self.add_extras();
+        loquat_js::warm_format(&self.context.store);
     }
 
     fn submit(&self) {
@@ -174,8 +183,7 @@ impl Composer {
         self.known.replace(self.input.value());
         self.fit();
         self.update();
-        loquat_js::warm_worker();
-        rehearsal::rehearse(&self.context);
+        self.get_ready();
     }
 
     fn fit(&self) {
@@ -203,7 +211,9 @@ impl Composer {
 
         let uploads = self.context.store.uploads();
         let remark = match &*self.held.borrow() {
-            Some(_) if uploads.iter().any(|upload| upload.error.borrow().is_some()) => Some(Say::UploadBlocks),
+            Some(_) if uploads.iter().any(|upload| upload.error.borrow().is_some()) => {
+                Some(Say::UploadBlocks)
+            }
             Some(_) => Some(Say::SendsAfterUpload),
             None => self.context.store.threads().unsaved.then_some(Say::Unsaved),
         };
@@ -263,7 +273,9 @@ impl Piece for Composer {
         let was_blocked = self.remark.borrow().1 == Some(Say::UploadBlocks);
         let is_blocked = store.uploads().iter().any(|upload| upload.error.borrow().is_some());
         // After a failure, what to send and when is for the person to say again.
-        self.held.borrow_mut().take_if(|thread| *thread != store.chat().thread_id || was_blocked && !is_blocked);
+        self.held
+            .borrow_mut()
+            .take_if(|thread| *thread != store.chat().thread_id || was_blocked && !is_blocked);
         if store.uploads().is_empty() && self.held.take().is_some() {
             let this = self.clone();
             tasks::run(move || this.submit());

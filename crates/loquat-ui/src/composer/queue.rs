@@ -28,10 +28,15 @@ impl Queue {
             dom::words(&item, "small", "", &context.say(Say::Queued));
             let words = dom::words(&item, "span", "clipped", &draft.text);
             draft.attachments.iter().for_each(|file| drop(dom::words(&words, "small", "", &file.name)));
-            for (action, label, shape) in
-                [("edit-queued", Say::EditQueued, icons::PENCIL), ("unqueue", Say::RemoveQueued, icons::CLOSE)]
-            {
-                dom::set(&dom::icon_button(&item, action, &context.say(label), shape), "value", &index.to_string());
+            for (action, label, shape) in [
+                ("edit-queued", Say::EditQueued, icons::PENCIL),
+                ("unqueue", Say::RemoveQueued, icons::CLOSE),
+            ] {
+                dom::set(
+                    &dom::icon_button(&item, action, &context.say(label), shape),
+                    "value",
+                    &index.to_string(),
+                );
             }
         }
     }

@@ -40,7 +40,9 @@ impl Shortcut {
             let (context, focused) = (self.context.clone(), focused());
             Listener::new(&window(), "keydown", move |event| {
                 let is_visible = js::call_method(&context.host, "checkVisibility", &[]) != Ok(JsValue::FALSE);
-                let is_taken = event.default_prevented() || self::focused() != focused || js::get(&focused, "isContentEditable").is_truthy();
+                let is_taken = event.default_prevented()
+                    || self::focused() != focused
+                    || js::get(&focused, "isContentEditable").is_truthy();
                 if is_visible && !is_taken {
                     event.prevent_default();
                     context.store.signal(Signal::Focus);
@@ -58,9 +60,14 @@ fn is_on(context: &Context) -> bool {
 fn add_hints(context: &Context, footer: &Element) {
     let hints = dom::part(footer, "div", "hints");
     let is_apple = js::text(&js::get(&window(), "navigator"), "platform").starts_with("Mac");
-    let (enter, modifier) = (context.say(Say::KeyEnter), if is_apple { "⌘".into() } else { context.say(Say::KeyControl) });
+    let (enter, modifier) =
+        (context.say(Say::KeyEnter), if is_apple { "⌘".into() } else { context.say(Say::KeyControl) });
     let keys = [enter.clone(), [context.say(Say::KeyShift), enter].join("+"), modifier + "+K"];
-    for (keys, what) in keys.iter().zip([Say::HintSend, Say::HintNewLine, Say::HintFocus]).take(2 + usize::from(is_on(context))) {
+    for (keys, what) in keys
+        .iter()
+        .zip([Say::HintSend, Say::HintNewLine, Say::HintFocus])
+        .take(2 + usize::from(is_on(context)))
+    {
         let hint = dom::child(&hints, "span", "");
         dom::words(&hint, "kbd", "", keys);
         dom::append(&hint, &dom::text(&context.say(what)));

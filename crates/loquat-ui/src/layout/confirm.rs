@@ -13,13 +13,20 @@ pub async fn deletion(context: &Context, thread: &Thread, name: &str) -> bool {
     let (title, message) = (context.say(Say::DeleteQuestion), context.strings.named(Say::DeleteDetail, name));
     let own = context.setting("confirm");
     if own.is_function() {
-        let request = js::strings(&[("title", Some(&title)), ("message", Some(&message)), ("threadId", Some(&thread.id))]);
+        let request = js::strings(&[
+            ("title", Some(&title)),
+            ("message", Some(&message)),
+            ("threadId", Some(&thread.id)),
+        ]);
         let answer = js::settled(js::call(&own, &JsValue::UNDEFINED, &[&request])).await;
         return answer.inspect_err(js::report).is_ok_and(|answer| answer.is_truthy());
     }
 
     let dialog = dom::part(&context.root, "dialog", "confirm");
-    dom::set_all(&dialog, &[("role", "alertdialog"), ("aria-label", &title), ("aria-describedby", "confirm-detail")]);
+    dom::set_all(
+        &dialog,
+        &[("role", "alertdialog"), ("aria-label", &title), ("aria-describedby", "confirm-detail")],
+    );
     dom::words(&dialog, "b", "", &title);
     dom::set(&dom::words(&dialog, "p", "", &message), "id", "confirm-detail");
     let buttons = dom::child(&dialog, "div", "buttons");
@@ -27,7 +34,8 @@ pub async fn deletion(context: &Context, thread: &Thread, name: &str) -> bool {
     dom::action_button(&buttons, "button danger", "confirm", &context.say(Say::Delete));
     let closing = dialog.clone();
     let _click = Listener::new(&dialog, "click", move |event| {
-        dom::action_of(event).inspect(|(action, ..)| drop(js::call_method(&closing, "close", &[&action.into()])));
+        dom::action_of(event)
+            .inspect(|(action, ..)| drop(js::call_method(&closing, "close", &[&action.into()])));
     });
     let closed = Promise::new(&mut |resolve, _| js::set(&dialog, "onclose", &resolve));
     let shown = js::call_method(&dialog, "showModal", &[]);

@@ -11,11 +11,11 @@ use web_sys::{Element, Node};
 
 use crate::context::Context;
 use crate::styles;
-use crate::surface::Piece;
+use crate::surface::{Piece, Pieces};
 
 pub struct Layout {
     /// Adds its pieces, and gives the element that the conversation goes in.
-    pub arrange: fn(&Rc<Context>, &mut Vec<Rc<dyn Piece>>) -> Element,
+    pub arrange: fn(&Rc<Context>, &mut Pieces) -> Element,
     pub rail: fn(&Rc<Context>, &Node) -> Rc<dyn Piece>,
 }
 

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
 use crate::strings::Say;
-use crate::surface::Piece;
+use crate::surface::{Piece, Pieces};
 
 const BUBBLE: &str = "M14 7.5a5.8 5.5 0 0 1-8.3 5L2 13.5l1-3.2A5.8 5.5 0 1 1 14 7.5";
 const SIDE: &str = "M2 3h12v10H2zm4 0v10";
@@ -25,13 +25,14 @@ struct Panel {
     _listeners: [Listener; 2],
 }
 
-pub fn arrange(context: &Rc<Context>, pieces: &mut Vec<Rc<dyn Piece>>) -> Element {
+pub fn arrange(context: &Rc<Context>, pieces: &mut Pieces) -> Element {
     super::add_styles(context);
     let (floats, has_rail) = (super::floats(&context.host), js::get(&context.host, "rail").is_truthy());
-    let launcher = floats.then(|| dom::action_button(&context.root, "launcher", "open", "")).inspect(|launcher| {
-        dom::label(launcher, &context.say(Say::Open));
-        Icon::new(launcher, "", BUBBLE);
-    });
+    let launcher =
+        floats.then(|| dom::action_button(&context.root, "launcher", "open", "")).inspect(|launcher| {
+            dom::label(launcher, &context.say(Say::Open));
+            Icon::new(launcher, "", BUBBLE);
+        });
     let element = dom::part(&context.root, "div", "panel");
     let bar = dom::part(&element, "div", "bar");
     let drawer_button = has_rail.then(|| dom::icon_button(&bar, "drawer", &context.say(Say::Chats), SIDE));
@@ -99,13 +100,21 @@ impl Panel {
             Some("open") => self.context.store.signal(Signal::Focus),
             Some("close") => self.set_open(false),
             Some("drawer") => self.show_drawer(!is_drawn_out),
-            _ if is_drawn_out && dom::closest(event, ".body").is_some() && dom::closest(event, ".rail").is_none() => self.show_drawer(false),
+            _ if is_drawn_out
+                && dom::closest(event, ".body").is_some()
+                && dom::closest(event, ".rail").is_none() =>
+            {
+                self.show_drawer(false)
+            }
             _ => {}
         }
     }
 
     fn key_down(self: &Rc<Self>, event: &Event) {
-        if !dom::is_key(event, "Escape") || event.default_prevented() || dom::closest(event, "dialog").is_some() {
+        if !dom::is_key(event, "Escape")
+            || event.default_prevented()
+            || dom::closest(event, "dialog").is_some()
+        {
             return;
         }
         if self.element.has_attribute("data-drawer") {
@@ -122,7 +131,9 @@ impl Piece for Panel {
 
     fn hear(self: Rc<Self>, signal: Signal) {
         match signal {
-            Signal::Focus | Signal::Follow if self.element.has_attribute("data-drawer") => self.show_drawer(false),
+            Signal::Focus | Signal::Follow if self.element.has_attribute("data-drawer") => {
+                self.show_drawer(false)
+            }
             Signal::Focus if self.launcher.is_some() => self.set_open(true),
             Signal::Setting(_) => self.configure(),
             _ => {}

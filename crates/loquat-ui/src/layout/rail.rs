@@ -66,10 +66,14 @@ impl Rail {
     }
 
     fn ask(&self, request: Request) {
-        let (context, fault, answer) = (self.context.clone(), self.fault.clone(), self.context.store.ask(request));
+        let (context, fault, answer) =
+            (self.context.clone(), self.fault.clone(), self.context.store.ask(request));
         spawn_local(async move {
             let reason = js::settled(Ok(answer.into())).await.err().map(|error| js::text(&error, "message"));
-            dom::write(&fault, &reason.map(|reason| context.strings.named(Say::ChatsFailed, &reason)).unwrap_or_default());
+            dom::write(
+                &fault,
+                &reason.map(|reason| context.strings.named(Say::ChatsFailed, &reason)).unwrap_or_default(),
+            );
         });
     }
 
@@ -78,7 +82,8 @@ impl Rail {
     }
 
     fn show(&self, threads: &ThreadList, current: &str) {
-        let focused = dom::find(&self.list, ":focus").map(|button| ["data-action", "value"].map(|name| dom::get(&button, name)));
+        let focused = dom::find(&self.list, ":focus")
+            .map(|button| ["data-action", "value"].map(|name| dom::get(&button, name)));
         dom::write(&self.list, "");
         dom::write(&self.foot, "");
         let (context, mut refocus) = (&self.context, None);
@@ -88,14 +93,21 @@ impl Rail {
             dom::set(&dom::words(&open, "span", "clipped", &name), "dir", "auto");
             dom::flag(&open, "aria-current", thread.id == current);
             if thread.running {
-                dom::set_all(&dom::child(&open, "span", "pulse"), &[("role", "img"), ("aria-label", &context.say(Say::InProgress))]);
+                dom::set_all(
+                    &dom::child(&open, "span", "pulse"),
+                    &[("role", "img"), ("aria-label", &context.say(Say::InProgress))],
+                );
             }
             let changes = [("rename", Say::RenameChat, icons::PENCIL), ("delete", Say::DeleteChat, BIN)];
             let changes = changes.into_iter().zip(threads.can_change).filter(|(_, can)| *can);
-            let buttons = changes.map(|((action, label, shape), _)| dom::icon_button(&item, action, &context.strings.named(label, &name), shape));
+            let buttons = changes.map(|((action, label, shape), _)| {
+                dom::icon_button(&item, action, &context.strings.named(label, &name), shape)
+            });
             for button in buttons.chain([open]) {
                 dom::set(&button, "value", &thread.id);
-                if focused.as_ref().is_some_and(|[action, id]| *id == thread.id && *action == dom::get(&button, "data-action")) {
+                if focused.as_ref().is_some_and(|[action, id]| {
+                    *id == thread.id && *action == dom::get(&button, "data-action")
+                }) {
                     refocus = Some(button);
                 }
             }
@@ -142,7 +154,10 @@ impl Rail {
     fn begin_renaming(&self, thread: &Thread, button: &Element) {
         let Some(item) = button.parent_element() else { return };
         let field = dom::part(&item, "input", "field");
-        dom::set_all(&field, &[("aria-label", &self.context.say(Say::Title)), ("value", &thread.title), ("dir", "auto")]);
+        dom::set_all(
+            &field,
+            &[("aria-label", &self.context.say(Say::Title)), ("value", &thread.title), ("dir", "auto")],
+        );
         dom::focus(&field);
         let _ = js::call_method(&field, "select", &[]);
         self.renaming.replace(Some((thread.id.clone(), field)));
@@ -172,7 +187,8 @@ impl Rail {
 impl Piece for Rail {
     fn draw(self: Rc<Self>) {
         let (threads, chat) = (self.context.store.threads(), self.context.store.chat());
-        let is_current = |(shown, id): &(Rc<ThreadList>, String)| Rc::ptr_eq(shown, &threads) && *id == chat.thread_id;
+        let is_current =
+            |(shown, id): &(Rc<ThreadList>, String)| Rc::ptr_eq(shown, &threads) && *id == chat.thread_id;
         if self.renaming.borrow().is_none() && !self.shown.borrow().as_ref().is_some_and(is_current) {
             self.show(&threads, &chat.thread_id);
             self.shown.replace(Some((threads, chat.thread_id.clone())));

@@ -9,10 +9,10 @@ use super::highlight::{self, highlight};
 use super::lines::Lines;
 use crate::context::{Context, LINE};
 use crate::copy::CopyButton;
-use crate::strings::Say;
 use crate::dom;
 use crate::lazy::Module;
 use crate::stack::{Item, Sight, Stack};
+use crate::strings::Say;
 
 const GROUP_LINES: usize = 8;
 /// A longer line is broken, since laying out megabytes in one piece would freeze the page.
@@ -67,7 +67,11 @@ impl CodeView {
             }));
         }
         let copied = Rc::downgrade(&body);
-        Self { element, body, _copy: CopyButton::new(context, &header, Say::CopyCode, Box::new(move || text_to_copy(&copied))) }
+        Self {
+            element,
+            body,
+            _copy: CopyButton::new(context, &header, Say::CopyCode, Box::new(move || text_to_copy(&copied))),
+        }
     }
 
     /// Replaces the code from byte `from` on.

@@ -68,7 +68,9 @@ impl MediaView {
 
     fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
         let fetchable = |url: &Url| matches!(url.protocol().as_str(), "data:" | "http:" | "https:");
-        let Some(url) = js::resolve(url).filter(fetchable) else { return Self::file(context, description, None) };
+        let Some(url) = js::resolve(url).filter(fetchable) else {
+            return Self::file(context, description, None);
+        };
         let element = dom::element("span", "media");
         let media = dom::create(tag);
         dom::set(&media, if tag == "img" { "alt" } else { "aria-label" }, description);

@@ -12,9 +12,9 @@ use super::members::Members;
 use super::table::TableView;
 use super::{links, math};
 use crate::context::Context;
+use crate::dom;
 use crate::hosted::{self, Hosted};
 use crate::stack::{Item, Sight};
-use crate::dom;
 use crate::strings::Say;
 
 /// A list with more items than this mounts only those near the viewport.
@@ -226,7 +226,7 @@ impl View {
 fn describe(context: &Context, element: &Element, tag: &Tag) {
     tag.attributes(&mut |name, value| dom::set(element, name, value));
     match tag {
-        Tag::Link { .. } => links::describe(context, element),
+        Tag::Link { .. } => links::describe(element),
         Tag::Checkbox { checked } => {
             dom::set(element, "aria-label", &context.say(if *checked { Say::Done } else { Say::ToDo }));
         }

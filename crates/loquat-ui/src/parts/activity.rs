@@ -45,7 +45,8 @@ impl Widget for HostCard {
         let Body::Activity(activity) = &place.part().body else { return false };
         if activity.kind == self.kind && (!std::mem::replace(&mut self.is_drawn, true) || place.rewritten) {
             let data = to_string(&activity.content);
-            let props = js::strings(&[("type", Some(&self.kind)), ("messageId", Some(&place.entry().message.id))]);
+            let props =
+                js::strings(&[("type", Some(&self.kind)), ("messageId", Some(&place.entry().message.id))]);
             js::set(&props, "data", &js::parse(&data));
             self.hosted.update(props, data);
         }
@@ -85,6 +86,6 @@ impl Widget for Data {
     }
 
     fn fill(&mut self, _: &Place) -> bool {
-        self.view.as_mut().is_some_and(CodeView::fill)
+        self.view.as_mut().is_some_and(|view| view.fill())
     }
 }

@@ -42,7 +42,9 @@ impl Editor {
         let edit = Rc::new(Edit { context: context.clone(), id, element, field, send });
         let (element, this) = (&edit.element, Rc::downgrade(&edit));
         let listeners = [
-            Listener::method(element, "input", &this, |edit, _| edit.context.note(edit.id, Note::Edit, Some(edit.text()))),
+            Listener::method(element, "input", &this, |edit, _| {
+                edit.context.note(edit.id, Note::Edit, Some(edit.text()))
+            }),
             Listener::method(element, "click", &this, |edit, event| match dom::action_of(event) {
                 Some((action, ..)) if action == "resend" => edit.send(event),
                 Some(_) => edit.cancel(),

@@ -56,5 +56,8 @@ fn piece(context: &Rc<Context>, tag: &str) -> Rc<dyn Piece> {
 }
 
 fn add_styles(context: &Context) {
-    styles::add(&context.root, concat!(include_str!("../../styles/thinking.css"), include_str!("../../styles/cards.css")));
+    styles::add(
+        &context.root,
+        concat!(include_str!("../../styles/thinking.css"), include_str!("../../styles/cards.css")),
+    );
 }

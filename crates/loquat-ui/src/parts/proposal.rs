@@ -47,7 +47,12 @@ impl Proposals {
         let (context, proposals) = (&self.context, self.proposals());
         if proposals.len() > 1 {
             let head = dom::part(&self.element, "div", "proposals-head");
-            dom::words(&head, "span", "eyebrow", &context.strings.count(Say::Proposals, proposals.len() as u64));
+            dom::words(
+                &head,
+                "span",
+                "eyebrow",
+                &context.strings.count(Say::Proposals, proposals.len() as u64),
+            );
             if proposals.iter().filter(|proposal| is_pending(proposal)).count() > 1 {
                 dom::action_button(&head, "button", "accept", &context.say(Say::AcceptAll));
             }
@@ -56,12 +61,17 @@ impl Proposals {
     }
 
     fn add(&self, index: usize, proposal: &JsValue) {
-        let (context, title, status) = (&self.context, js::text(proposal, "title"), js::text(proposal, "status"));
+        let (context, title, status) =
+            (&self.context, js::text(proposal, "title"), js::text(proposal, "status"));
         let card = dom::part(&self.element, "div", "proposal");
         dom::set_all(&card, &[("role", "group"), ("aria-label", &title), ("data-status", &status)]);
         let head = dom::child(&card, "div", "proposal-head");
         dom::words(&head, "b", "", &title);
-        if let Some((_, words, shape)) = [("accepted", Say::Accepted, icons::CHECK), ("rejected", Say::Rejected, icons::CLOSE)].into_iter().find(|known| known.0 == status) {
+        if let Some((_, words, shape)) =
+            [("accepted", Say::Accepted, icons::CHECK), ("rejected", Say::Rejected, icons::CLOSE)]
+                .into_iter()
+                .find(|known| known.0 == status)
+        {
             let verdict = dom::child(&head, "span", "verdict");
             Icon::new(&verdict, "", shape);
             dom::append(&verdict, &dom::text(&context.say(words)));
@@ -77,10 +87,14 @@ impl Proposals {
                 value.inspect(|value| js::set(&dom::child(&values, tag, ""), "textContent", value));
             }
         }
-        js::get(proposal, "error").as_string().inspect(|text| dom::set(&dom::words(&card, "p", "fault", text), "role", "alert"));
+        js::get(proposal, "error")
+            .as_string()
+            .inspect(|text| dom::set(&dom::words(&card, "p", "fault", text), "role", "alert"));
         if is_pending(proposal) || status == "busy" {
             let buttons = dom::child(&card, "div", "buttons");
-            for (name, action, words) in [("button", "reject", Say::Reject), ("button primary", "accept", Say::Accept)] {
+            for (name, action, words) in
+                [("button", "reject", Say::Reject), ("button primary", "accept", Say::Accept)]
+            {
                 let button = dom::action_button(&buttons, name, action, &context.say(words));
                 dom::set(&button, "value", &index.to_string());
                 dom::flag(&button, "aria-disabled", status == "busy");
@@ -93,7 +107,11 @@ impl Proposals {
         let only = value.parse::<usize>().ok();
         for (index, proposal) in self.proposals().iter().enumerate() {
             if only.is_none_or(|only| only == index) && is_pending(proposal) {
-                let detail = [("id", &js::get(proposal, "id")), ("decision", &decision.as_str().into()), ("proposal", proposal)];
+                let detail = [
+                    ("id", &js::get(proposal, "id")),
+                    ("decision", &decision.as_str().into()),
+                    ("proposal", proposal),
+                ];
                 dom::emit_later(&self.context.host, "loquat-decide", js::object(&detail));
             }
         }

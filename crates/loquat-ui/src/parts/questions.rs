@@ -44,8 +44,10 @@ impl Card {
             (options, other, answer)
         });
         let fields = fields.collect();
-        let submit = dom::action_button(&element, "button primary submit", "submit", &context.say(Say::Submit));
-        let form = Rc::new(Form { context: context.clone(), id, element, content: content.clone(), fields, submit });
+        let submit =
+            dom::action_button(&element, "button primary submit", "submit", &context.say(Say::Submit));
+        let form =
+            Rc::new(Form { context: context.clone(), id, element, content: content.clone(), fields, submit });
         let (element, this) = (&form.element, Rc::downgrade(&form));
         let listeners = [
             Listener::method(element, "click", &this, Form::click),
@@ -60,9 +62,17 @@ impl Card {
     }
 }
 
-fn add_question(context: &Context, card: &Element, question: &Question, index: usize) -> (Vec<Element>, Option<Element>, Element) {
+fn add_question(
+    context: &Context,
+    card: &Element,
+    question: &Question,
+    index: usize,
+) -> (Vec<Element>, Option<Element>, Element) {
     let group = dom::part(card, "div", "question");
-    dom::set_all(&group, &[("role", "group"), ("aria-label", &question.prompt), ("data-index", &index.to_string())]);
+    dom::set_all(
+        &group,
+        &[("role", "group"), ("aria-label", &question.prompt), ("data-index", &index.to_string())],
+    );
     dom::toggle(&group, "data-several", question.multi_select);
     dom::set(&dom::words(&group, "b", "", &question.prompt), "dir", "auto");
     let options = question.options.iter().enumerate().map(|(value, choice)| {
@@ -75,11 +85,13 @@ fn add_question(context: &Context, card: &Element, question: &Question, index: u
         option
     });
     let options: Vec<_> = options.collect();
-    let other = (question.allow_other || options.is_empty()).then(|| dom::part(&group, "input", "field")).inspect(|field| {
-        let name = context.say(if options.is_empty() { Say::YourAnswer } else { Say::Other });
-        let hint = question.other_placeholder.as_ref().unwrap_or(&name);
-        dom::set_all(field, &[("aria-label", &name), ("placeholder", hint), ("dir", "auto")]);
-    });
+    let other = (question.allow_other || options.is_empty())
+        .then(|| dom::part(&group, "input", "field"))
+        .inspect(|field| {
+            let name = context.say(if options.is_empty() { Say::YourAnswer } else { Say::Other });
+            let hint = question.other_placeholder.as_ref().unwrap_or(&name);
+            dom::set_all(field, &[("aria-label", &name), ("placeholder", hint), ("dir", "auto")]);
+        });
     (options, other, dom::child(&group, "div", "given"))
 }
 
@@ -99,8 +111,13 @@ impl Form {
         let question = self.content.questions.get(index)?;
         let chosen = option.unwrap_or(question.options.len());
         if !question.multi_select {
-            (0..=question.options.len()).for_each(|other| self.context.note(self.id, Note::Answer(index, other), None));
-            self.fields[index].1.iter().filter(|_| option.is_some()).for_each(|field| js::set(field, "value", &"".into()));
+            (0..=question.options.len())
+                .for_each(|other| self.context.note(self.id, Note::Answer(index, other), None));
+            self.fields[index]
+                .1
+                .iter()
+                .filter(|_| option.is_some())
+                .for_each(|field| js::set(field, "value", &"".into()));
         }
         self.context.note(self.id, Note::Answer(index, chosen), value);
         self.context.redraw();
@@ -126,7 +143,11 @@ impl Form {
     /// One line a question. Nothing if none has an answer.
     fn answer(&self) -> Option<String> {
         let line = |(index, question): (usize, &Question)| {
-            let chosen = question.options.iter().enumerate().filter(|(option, _)| self.recall(index, *option).is_some());
+            let chosen = question
+                .options
+                .iter()
+                .enumerate()
+                .filter(|(option, _)| self.recall(index, *option).is_some());
             let typed = self.recall(index, question.options.len()).unwrap_or_default();
             let words = chosen.map(|(_, choice)| choice.label.as_str()).chain([typed.trim()]);
             words.filter(|words| !words.is_empty()).collect::<Vec<_>>().join(", ").replace('\n', " ")
@@ -165,11 +186,14 @@ impl Widget for Card {
         let lines = if lines.len() == form.fields.len() { lines } else { Vec::new() };
 
         dom::toggle(&form.element, "data-locked", is_locked);
-        for (index, (question, (options, other, given))) in form.content.questions.iter().zip(&form.fields).enumerate() {
+        for (index, (question, (options, other, given))) in
+            form.content.questions.iter().zip(&form.fields).enumerate()
+        {
             let mut rest = [", ", lines.get(index).unwrap_or(&""), ", "].concat();
             for (option, (button, choice)) in options.iter().zip(&question.options).enumerate() {
                 let entry = [", ", &choice.label, ", "].concat();
-                let is_chosen = if is_locked { rest.contains(&entry) } else { form.recall(index, option).is_some() };
+                let is_chosen =
+                    if is_locked { rest.contains(&entry) } else { form.recall(index, option).is_some() };
                 rest = rest.replace(&entry, ", ");
                 dom::flag(button, "aria-pressed", is_chosen);
                 dom::toggle(button, "disabled", is_locked);

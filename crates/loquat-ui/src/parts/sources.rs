@@ -28,7 +28,11 @@ impl Sources {
 
     fn add(&self, citation: &Citation) {
         let url = citation.url.as_deref().filter(|url| link_target(url).is_some());
-        let source = dom::child(&dom::part(&self.list, "li", "citation"), if url.is_some() { "a" } else { "span" }, "source");
+        let source = dom::child(
+            &dom::part(&self.list, "li", "citation"),
+            if url.is_some() { "a" } else { "span" },
+            "source",
+        );
         let title = citation.title.as_ref().or(citation.url.as_ref());
         dom::set(&dom::words(&source, "span", "clipped", title.map_or("", String::as_str)), "dir", "auto");
         let Some(url) = url else { return };
@@ -55,7 +59,12 @@ impl Widget for Sources {
                 _ => None,
             })
         };
-        if !self.shown.iter().zip(cited().map(Some).chain(std::iter::repeat(None))).all(|(old, new)| Some(old) == new) {
+        if !self
+            .shown
+            .iter()
+            .zip(cited().map(Some).chain(std::iter::repeat(None)))
+            .all(|(old, new)| Some(old) == new)
+        {
             return false;
         }
         for citation in cited().skip(self.shown.len()) {

@@ -82,20 +82,27 @@ impl Widget for Thinking {
             result.error().is_some_and(|error| error != CANCELLED_CALL)
                 && calls(place).any(|call| result.tool_call_id() == Some(&call.id))
         };
-        let failures = rest.take_while(|message| message.role != Role::User).filter(has_failed).count() as u64;
+        let failures =
+            rest.take_while(|message| message.role != Role::User).filter(has_failed).count() as u64;
         self.words[0].set(&match (is_active, count) {
             (true, 0) => context.say(Say::Thinking),
             (true, _) => context.strings.count(Say::StepsRunning, count),
             (false, 0) => context.say(Say::Thought),
             (false, _) => [context.say(Say::Thought), context.strings.count(Say::Steps, count)].join(" · "),
         });
-        self.words[2].set(&if failures > 0 { context.strings.count(Say::FailedSteps, failures) } else { String::new() });
+        self.words[2].set(&if failures > 0 {
+            context.strings.count(Say::FailedSteps, failures)
+        } else {
+            String::new()
+        });
 
         // It folds when an answer follows it. Where none came, it is all there is to see.
         let body = self.fold.update(place, place.is_last && (is_active || !was_answered(place)));
         self.words[1].set(&if body.is_some() { String::new() } else { names.join(", ") });
         match body {
-            Some(body) => self.timeline.get_or_insert_with(|| Timeline::new(place, body)).update(place, count as usize),
+            Some(body) => {
+                self.timeline.get_or_insert_with(|| Timeline::new(place, body)).update(place, count as usize)
+            }
             None => self.timeline = None,
         }
         true
@@ -110,11 +117,13 @@ impl Widget for Thinking {
 fn was_answered(place: &Place) -> bool {
     let (conversation, (last, _)) = (&place.chat.conversation, place.ids[place.ids.len() - 1]);
     let before = conversation.path()[..conversation.position(last).map_or(0, |at| at + 1)].iter().rev();
-    let mut reply = before.map(|&key| &conversation.entry(key).message).take_while(|message| message.role != Role::User);
+    let mut reply =
+        before.map(|&key| &conversation.entry(key).message).take_while(|message| message.role != Role::User);
     let is_settled = |call: &ToolCall| conversation.result_for(last, &call.id).is_some();
     conversation.entry(last).ending.is_none()
         && conversation.entry(last).message.tool_calls().next_back().is_none_or(is_settled)
-        && reply.any(|message| message.role == Role::Assistant && message.texts().any(|text| !text.is_empty()))
+        && reply
+            .any(|message| message.role == Role::Assistant && message.texts().any(|text| !text.is_empty()))
 }
 
 impl Item for Thinking {
@@ -138,7 +147,13 @@ impl Timeline {
             dom::focus(&focused);
         });
         dom::show(&button, false);
-        Self { earlier: Line::of(button), steps: Stack::new(place.context, &list), list, shown: Vec::new(), _click: click }
+        Self {
+            earlier: Line::of(button),
+            steps: Stack::new(place.context, &list),
+            list,
+            shown: Vec::new(),
+            _click: click,
+        }
     }
 
     fn update(&mut self, place: &Place, calls: usize) {
@@ -148,7 +163,11 @@ impl Timeline {
         if self.earlier.is_empty() != (hidden == 0) {
             dom::show(&self.earlier.0, hidden > 0);
         }
-        self.earlier.set(&if hidden > 0 { context.strings.count(Say::EarlierSteps, hidden as u64) } else { String::new() });
+        self.earlier.set(&if hidden > 0 {
+            context.strings.count(Say::EarlierSteps, hidden as u64)
+        } else {
+            String::new()
+        });
 
         let (mut shown, mut number) = (Vec::new(), 0);
         for &id in place.ids {
@@ -162,7 +181,8 @@ impl Timeline {
             let same = old.iter().zip(&*shown).take_while(|(old, new)| old == new).count();
             let grew_at_start = shown.len() > old.len() && same < old.len();
             let find = |step: &Step| shown.iter().position(|(id, _)| *id == step.id);
-            steps.resize(same, shown.len(), &|_| 1.4 * LINE, &|_, step| find(step).filter(|_| !grew_at_start));
+            steps
+                .resize(same, shown.len(), &|_| 1.4 * LINE, &|_, step| find(step).filter(|_| !grew_at_start));
         }
         let mut outdated = None;
         for (index, step) in steps.mounted() {

@@ -67,7 +67,8 @@ impl ToolView {
         let tile = dom::part(&fold.title, "span", "tile");
         let icon = Icon::new(&tile, "", "");
         dom::words(&tile, "span", "badge", &number.to_string());
-        let words = ["label clipped", "hint clipped", "summary clipped", "state"].map(|class| Line::new(&fold.title, class));
+        let words = ["label clipped", "hint clipped", "summary clipped", "state"]
+            .map(|class| Line::new(&fold.title, class));
         Icon::new(&fold.title, "lead", icons::SPINNER);
         Self {
             id: call.id.clone(),
@@ -83,7 +84,13 @@ impl ToolView {
         }
     }
 
-    fn describe(&mut self, place: &Place, call: &ToolCall, result: Option<&Message>, version: Option<(Key, u32)>) {
+    fn describe(
+        &mut self,
+        place: &Place,
+        call: &ToolCall,
+        result: Option<&Message>,
+        version: Option<(Key, u32)>,
+    ) {
         let context = place.context;
         let (state, words) = match result {
             Some(result) if result.error() == Some(CANCELLED_CALL) => ("cancelled", Say::Cancelled),
@@ -139,7 +146,8 @@ impl Widget for ToolView {
             (self.input, self.output, self.input_len, self.output_version) = (None, None, 0, None);
             return true;
         };
-        let input = self.input.get_or_insert_with(|| json::view(context, body, "json", &context.say(Say::Input)));
+        let input =
+            self.input.get_or_insert_with(|| json::view(context, body, "json", &context.say(Say::Input)));
         if replace(&mut self.input_len, call.arguments.len()) != call.arguments.len() || place.rewritten {
             input.update(0, &json::indent(&call.arguments), true);
         }
@@ -172,12 +180,14 @@ impl Item for ToolView {
 }
 
 fn summarise(context: &Context, output: &str) -> String {
-    json::count_items(output).map_or_else(|| json::hint(output), |count| context.strings.count(Say::Results, count))
+    json::count_items(output)
+        .map_or_else(|| json::hint(output), |count| context.strings.count(Say::Results, count))
 }
 
 fn tells_of_nothing(summary: &str) -> bool {
     let first = summary.split([' ', '.', ',']).next().unwrap_or_default().to_ascii_lowercase();
-    !summary.starts_with("0.") && matches!(&*first, "" | "0" | "no" | "none" | "nothing" | "null" | "empty" | "keine" | "nichts")
+    !summary.starts_with("0.")
+        && matches!(&*first, "" | "0" | "no" | "none" | "nothing" | "null" | "empty" | "keine" | "nichts")
 }
 
 fn output_text(result: &Message) -> String {

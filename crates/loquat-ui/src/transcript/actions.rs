@@ -43,10 +43,13 @@ impl Actions {
         };
         let ratings = [("up", Say::GoodAnswer, icons::THUMB), ("down", Say::BadAnswer, icons::THUMB)];
         Self {
-            _copy: offers("copy").then(|| CopyButton::new(context, &element, Say::CopyMessage, Box::new(text))),
+            _copy: offers("copy")
+                .then(|| CopyButton::new(context, &element, Say::CopyMessage, Box::new(text))),
             revise: (offers(revise.0) && context.store.can_branch()).then(|| button(revise)),
             ratings: if is_reply && offers("feedback") { ratings.map(button).into() } else { Vec::new() },
-            usage: is_reply.then(|| Line::new(&element, "usage")).inspect(|usage| dom::set(&usage.0, "part", "usage")),
+            usage: is_reply
+                .then(|| Line::new(&element, "usage"))
+                .inspect(|usage| dom::set(&usage.0, "part", "usage")),
             context: context.clone(),
             element,
             span,
@@ -61,13 +64,18 @@ impl Actions {
         dom::toggle(&self.element, "data-latest", is_latest);
         dom::toggle(&self.element, "data-empty", span.is_empty());
         // What comes before any message of a person answers nothing.
-        self.revise.iter().for_each(|button| dom::show(button, chat.can_revise() && !(is_reply && span.start == 0)));
-        let rating = rated(conversation, span.start).filter(|_| is_reply).and_then(|key| conversation.entry(key).rating);
+        self.revise
+            .iter()
+            .for_each(|button| dom::show(button, chat.can_revise() && !(is_reply && span.start == 0)));
+        let rating = rated(conversation, span.start)
+            .filter(|_| is_reply)
+            .and_then(|key| conversation.entry(key).rating);
         for (button, own) in self.ratings.iter().zip([Rating::Up, Rating::Down]) {
             dom::flag(button, "aria-pressed", rating == Some(own));
         }
         if let Some(usage) = &mut self.usage {
-            usage.set(&describe_usage(&self.context, if is_latest { &conversation.run().usage } else { &[] }));
+            usage
+                .set(&describe_usage(&self.context, if is_latest { &conversation.run().usage } else { &[] }));
         }
         self.update_switcher(chat, span.start);
         self.span.replace(span);
@@ -87,7 +95,10 @@ impl Actions {
             (switcher, place)
         });
         place.set(&[(shown + 1).to_string(), count.to_string()].join(" / "));
-        for (button, is_at_end) in [(switcher.first_element_child(), shown == 0), (switcher.last_element_child(), shown + 1 == count)] {
+        for (button, is_at_end) in [
+            (switcher.first_element_child(), shown == 0),
+            (switcher.last_element_child(), shown + 1 == count),
+        ] {
             button.inspect(|button| dom::flag(button, "aria-disabled", is_at_end || !chat.can_revise()));
         }
     }
@@ -117,7 +128,8 @@ fn describe_usage(context: &Context, usage: &[Usage]) -> String {
     let total = |what, count: fn(&Usage) -> Option<u64>| {
         Some(context.strings.count(what, usage.iter().filter_map(count).reduce(u64::saturating_add)?))
     };
-    let totals = [total(Say::InputTokens, |usage| usage.input), total(Say::OutputTokens, |usage| usage.output)];
+    let totals =
+        [total(Say::InputTokens, |usage| usage.input), total(Say::OutputTokens, |usage| usage.output)];
     let totals = totals.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     if totals.is_empty() { totals } else { [context.say(Say::Tokens), totals].join(": ") }
 }
@@ -137,7 +149,11 @@ pub fn act(context: &Context, event: &Event) -> Option<String> {
             }
         }),
         "edit" => {
-            context.note((key?, 0), Note::Edit, Some(outline::said(&store.chat().conversation, position..position + 1)));
+            context.note(
+                (key?, 0),
+                Note::Edit,
+                Some(outline::said(&store.chat().conversation, position..position + 1)),
+            );
             context.redraw();
             return None;
         }
@@ -158,7 +174,8 @@ fn rate(context: &Context, position: usize, rating: Rating) -> Option<()> {
     context.store.command(&mut |chat, _| {
         let entry = chat.conversation.entry(key);
         let rating = Some(rating).filter(|rating| entry.rating != Some(*rating));
-        let detail = js::strings(&[("threadId", Some(&chat.thread_id)), ("messageId", Some(&entry.message.id))]);
+        let detail =
+            js::strings(&[("threadId", Some(&chat.thread_id)), ("messageId", Some(&entry.message.id))]);
         let word = rating.map(|rating| if rating == Rating::Up { "up" } else { "down" });
         js::set(&detail, "rating", &word.map_or(wasm_bindgen::JsValue::NULL, Into::into));
         dom::emit_later(&context.host, "loquat-feedback", detail);

@@ -32,7 +32,8 @@ impl Announcer {
         let conversation = &chat.conversation;
         let reply = outline::latest_reply(conversation);
         let asked = reply.start.checked_sub(1).map(|position| conversation.path()[position]);
-        let was = std::mem::replace(&mut self.answering, chat.is_running().then_some(asked)).filter(|_| !replaced);
+        let was =
+            std::mem::replace(&mut self.answering, chat.is_running().then_some(asked)).filter(|_| !replaced);
         let news = match (was, &conversation.run().status) {
             (None, RunStatus::Open) if chat.is_running() => context.say(Say::Answering),
             (Some(_), RunStatus::Finished) => spoken(context, &outline::said(conversation, reply)),
@@ -40,7 +41,14 @@ impl Announcer {
             // A queued message went out before the end of the last answer was drawn.
             (Some(Some(before)), RunStatus::Open) if Some(before) != asked => {
                 let Some(position) = conversation.position(before) else { return };
-                [spoken(context, &outline::said(conversation, position + 1..reply.start.saturating_sub(1))), context.say(Say::Answering)].join("\n")
+                [
+                    spoken(
+                        context,
+                        &outline::said(conversation, position + 1..reply.start.saturating_sub(1)),
+                    ),
+                    context.say(Say::Answering),
+                ]
+                .join("\n")
             }
             _ => return,
         };

@@ -63,7 +63,9 @@ impl Outline {
         self.parts.push(part);
         let end = self.parts.len();
         match self.segments.last_mut() {
-            Some((last, parts)) if *last == shape && matches!(shape, Shape::Steps | Shape::Sources) => parts.end = end,
+            Some((last, parts)) if *last == shape && matches!(shape, Shape::Steps | Shape::Sources) => {
+                parts.end = end
+            }
             _ => self.segments.push((shape, end - 1..end)),
         }
     }
@@ -85,9 +87,14 @@ pub fn shape_of(role: Role, body: &Body, open: bool) -> Option<Shape> {
 
 /// What the person or the agent said in the messages at `span`.
 pub fn said(conversation: &Conversation, span: Range<usize>) -> String {
-    let messages = conversation.path().get(span).unwrap_or_default().iter().map(|&key| &conversation.entry(key).message);
+    let messages =
+        conversation.path().get(span).unwrap_or_default().iter().map(|&key| &conversation.entry(key).message);
     let spoken = messages.filter(|message| matches!(message.role, Role::User | Role::Assistant));
-    spoken.flat_map(|message| message.texts()).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+    spoken
+        .flat_map(|message| message.texts())
+        .filter(|text| !text.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 /// The positions of all that follows the last message from a person.

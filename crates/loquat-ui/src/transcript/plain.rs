@@ -28,7 +28,15 @@ fn add(nodes: &[Node], words: &mut String) {
             Node::Image(image) => words.push_str(&image.alt),
             Node::Element(tag, children) => {
                 add(children, words);
-                if matches!(tag, Tag::Paragraph | Tag::Heading(_) | Tag::Item | Tag::Cell { .. } | Tag::Break | Tag::Summary) {
+                if matches!(
+                    tag,
+                    Tag::Paragraph
+                        | Tag::Heading(_)
+                        | Tag::Item
+                        | Tag::Cell { .. }
+                        | Tag::Break
+                        | Tag::Summary
+                ) {
                     words.push('\n');
                 }
             }

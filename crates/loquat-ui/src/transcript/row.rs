@@ -72,11 +72,13 @@ impl Row {
 
     pub fn update(&mut self, chat: &Chat, span: Range<usize>) {
         let (context, conversation) = (&self.context, &chat.conversation);
-        let shows = |shape| !(shape == Shape::Steps && self.without[0] || shape == Shape::Card && self.without[1]);
+        let shows =
+            |shape| !(shape == Shape::Steps && self.without[0] || shape == Shape::Card && self.without[1]);
         self.segments.update(chat, Outline::new(conversation, span.clone(), &shows));
 
         let is_latest = span.end == conversation.path().len();
-        let ending = conversation.path()[span.clone()].iter().rev().find_map(|&key| conversation.entry(key).ending);
+        let ending =
+            conversation.path()[span.clone()].iter().rev().find_map(|&key| conversation.entry(key).ending);
         let words = match ending {
             Some(Ending::Stopped) => context.say(Say::Stopped),
             Some(Ending::Incomplete) if self.head.is_some() => context.say(Say::Incomplete),
@@ -106,7 +108,9 @@ impl Row {
         self.update_editor(chat);
 
         let is_live = self.head.is_some() && is_latest && chat.is_running();
-        let has_actions = !is_live && self.editor.is_none() && !(is_empty && conversation.versions(span.start).len() < 2 && !span.is_empty());
+        let has_actions = !is_live
+            && self.editor.is_none()
+            && !(is_empty && conversation.versions(span.start).len() < 2 && !span.is_empty());
         if !has_actions {
             return self.actions = None;
         }
@@ -121,8 +125,11 @@ impl Row {
     fn update_editor(&mut self, chat: &Chat) {
         let Identity::Asked(key) = self.identity else { return };
         let place = Place { context: &self.context, chat, ids: &[(key, 0)], is_last: true, rewritten: false };
-        let (was_editing, is_editing) = (self.editor.is_some(), self.context.recall((key, 0), Note::Edit).is_some());
-        if is_editing && self.editor.as_mut().is_some_and(|editor| editor.update(&place)) || !(was_editing || is_editing) {
+        let (was_editing, is_editing) =
+            (self.editor.is_some(), self.context.recall((key, 0), Note::Edit).is_some());
+        if is_editing && self.editor.as_mut().is_some_and(|editor| editor.update(&place))
+            || !(was_editing || is_editing)
+        {
             return;
         }
         self.editor.take().inspect(|editor| editor.element().remove());

@@ -76,7 +76,13 @@ struct Mounted {
 impl Segments {
     pub fn new(context: &Rc<Context>, container: &Element, make: Make) -> Self {
         let views = Stack::new(context, container);
-        Self { context: context.clone(), container: container.clone(), make, outline: Outline::default(), views }
+        Self {
+            context: context.clone(),
+            container: container.clone(),
+            make,
+            outline: Outline::default(),
+            views,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -92,11 +98,16 @@ impl Segments {
             let part = &part(&chat.conversation, ids[0]).body;
             if shape == Shape::Plain { estimate(context, entry.message.role, part) } else { 2.0 * LINE }
         };
-        let same = (0..outline.len()).take_while(|&index| old.identity(index) == outline.identity(index)).count();
+        let same =
+            (0..outline.len()).take_while(|&index| old.identity(index) == outline.identity(index)).count();
         if same < old.len().max(outline.len()) {
             // Only a survey mounts what comes between views that stay.
-            let find = |view: &Mounted| (same..outline.len()).find(|&index| outline.identity(index) == view.identity);
-            views.resize(same, outline.len(), &estimate, &|_, view| find(view).filter(|_| context.virtualised));
+            let find = |view: &Mounted| {
+                (same..outline.len()).find(|&index| outline.identity(index) == view.identity)
+            };
+            views.resize(same, outline.len(), &estimate, &|_, view| {
+                find(view).filter(|_| context.virtualised)
+            });
         }
         let mut outdated = None;
         for (index, view) in views.mounted() {
@@ -115,7 +126,8 @@ impl Segments {
 
     pub fn fill(&mut self, chat: &Chat) -> bool {
         let Self { context, outline, views, .. } = self;
-        let fill = |(index, view): (usize, &mut Mounted)| view.widget.fill(&place(context, chat, outline, index));
+        let fill =
+            |(index, view): (usize, &mut Mounted)| view.widget.fill(&place(context, chat, outline, index));
         views.mounted().map(fill).fold(false, |changed, more| changed | more) | self.fill_own(chat)
     }
 

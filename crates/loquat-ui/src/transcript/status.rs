@@ -18,7 +18,11 @@ enum Shown {
     Waiting(Say),
     Working(loquat_core::Status),
     Question(String),
-    Failure { failure: Failure, can_retry: bool, held: bool },
+    Failure {
+        failure: Failure,
+        can_retry: bool,
+        held: bool,
+    },
 }
 
 pub struct Status {
@@ -76,12 +80,23 @@ impl Status {
                 }
                 self.pill(&(words + "…"));
             }
-            Shown::Question(question) => drop(self.notice("notice", &context.say(Say::Interrupted), question)),
+            Shown::Question(question) => {
+                drop(self.notice("notice", &context.say(Say::Interrupted), question))
+            }
             Shown::Failure { failure, can_retry, held } => {
                 let (title, detail) = explain(context, failure, *held);
-                let notice = self.notice(if *can_retry { "notice error recoverable" } else { "notice error" }, &title, &detail);
+                let notice = self.notice(
+                    if *can_retry { "notice error recoverable" } else { "notice error" },
+                    &title,
+                    &detail,
+                );
                 let asked = chat.conversation.messages().rfind(|message| message.role == Role::User);
-                let asked: String = asked.iter().flat_map(|asked| asked.texts()).flat_map(str::chars).take(QUOTED_CHARS).collect();
+                let asked: String = asked
+                    .iter()
+                    .flat_map(|asked| asked.texts())
+                    .flat_map(str::chars)
+                    .take(QUOTED_CHARS)
+                    .collect();
                 let foot = dom::child(&notice, "div", "notice-foot");
                 if *can_retry && !asked.is_empty() {
                     let quote = dom::part(&foot, "q", "failed-message clipped");
@@ -137,7 +152,9 @@ fn explain(context: &Context, failure: &Failure, held: bool) -> (String, String)
         FailureKind::Refused(status) => context.strings.count(title, status.into()),
         _ => context.say(title),
     };
-    let mut detail = usual_detail.filter(|_| failure.detail.is_empty()).map_or_else(|| failure.detail.clone(), |usual| context.say(usual));
+    let mut detail = usual_detail
+        .filter(|_| failure.detail.is_empty())
+        .map_or_else(|| failure.detail.clone(), |usual| context.say(usual));
     if let Some(seconds) = failure.retry_after.filter(|_| held).map(|millis| millis.div_ceil(1000)) {
         detail += if detail.is_empty() { "" } else { "\n" };
         detail += &match seconds {

@@ -24,7 +24,8 @@ impl Welcome {
         let slot = dom::child(&element, "slot", "");
         dom::set(&slot, "name", "welcome");
         dom::words(&slot, "div", "greeting", &context.say(Say::Welcome));
-        let welcome = Self { prompts: dom::child(&element, "div", "prompts"), element, shown: Cell::new(true) };
+        let welcome =
+            Self { prompts: dom::child(&element, "div", "prompts"), element, shown: Cell::new(true) };
         welcome.set_prompts(context);
         welcome
     }
@@ -47,10 +48,14 @@ impl Welcome {
         for prompt in js::items(&prompts) {
             let members = js::get(&prompt, "prompts");
             if !members.is_object() {
-                add_prompt(ungrouped.get_or_insert_with(|| dom::part(&self.prompts, "div", "prompt-group")), &prompt);
+                add_prompt(
+                    ungrouped.get_or_insert_with(|| dom::part(&self.prompts, "div", "prompt-group")),
+                    &prompt,
+                );
                 continue;
             }
-            let (group, title) = (dom::part(&self.prompts, "div", "prompt-group"), js::text(&prompt, "title"));
+            let (group, title) =
+                (dom::part(&self.prompts, "div", "prompt-group"), js::text(&prompt, "title"));
             dom::set_all(&group, &[("role", "group"), ("aria-label", &title)]);
             dom::words(&group, "div", "eyebrow", &title);
             js::items(&members).iter().for_each(|member| add_prompt(&group, member));
@@ -60,7 +65,12 @@ impl Welcome {
 
 fn add_prompt(group: &Element, prompt: &JsValue) {
     let text = prompt.as_string().unwrap_or_else(|| js::text(prompt, "prompt"));
-    let button = dom::action_button(group, "prompt", "prompt", js::get(prompt, "label").as_string().as_ref().unwrap_or(&text));
+    let button = dom::action_button(
+        group,
+        "prompt",
+        "prompt",
+        js::get(prompt, "label").as_string().as_ref().unwrap_or(&text),
+    );
     dom::set(&button, "value", &text);
     Icon::new(&button, "chevron", icons::CHEVRON);
 }

@@ -36,11 +36,17 @@ impl Chips {
         }
         dom::write(&self.element, "");
         for (index, chip) in js::items(&chips).iter().enumerate() {
-            let (token, label) = (dom::part(&self.element, "span", "token context-chip"), js::text(chip, "label"));
+            let (token, label) =
+                (dom::part(&self.element, "span", "token context-chip"), js::text(chip, "label"));
             js::get(chip, "detail").as_string().inspect(|detail| dom::set(&token, "title", detail));
             dom::words(&token, "span", "clipped", &label);
             if js::get(chip, "removable") != false {
-                let remove = dom::icon_button(&token, "remove-chip", &context.strings.named(Say::Remove, &label), icons::CLOSE);
+                let remove = dom::icon_button(
+                    &token,
+                    "remove-chip",
+                    &context.strings.named(Say::Remove, &label),
+                    icons::CLOSE,
+                );
                 dom::set(&remove, "value", &index.to_string());
             }
         }

@@ -13,7 +13,8 @@ use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
 use crate::strings::Say;
 
-const CLIP: &str = "m13 7.5-5 5a3.2 3.2 0 0 1-4.5-4.5l5.2-5.2a2.1 2.1 0 0 1 3 3L6.5 11a1 1 0 0 1-1.5-1.5L9.5 5";
+const CLIP: &str =
+    "m13 7.5-5 5a3.2 3.2 0 0 1-4.5-4.5l5.2-5.2a2.1 2.1 0 0 1 3 3L6.5 11a1 1 0 0 1-1.5-1.5L9.5 5";
 
 pub struct Files {
     context: Rc<Context>,
@@ -49,7 +50,9 @@ impl Files {
         dom::set_all(&picker, &[("type", "file"), ("multiple", ""), ("hidden", "")]);
         let files = Rc::new_cyclic(|this: &Weak<Self>| Self {
             _listeners: [
-                Listener::method(&button, "click", this, |this, _| drop(js::call_method(&this.picker, "click", &[]))),
+                Listener::method(&button, "click", this, |this, _| {
+                    drop(js::call_method(&this.picker, "click", &[]))
+                }),
                 Listener::method(&picker, "change", this, |this, _| {
                     this.attach(&this.picker);
                     js::set(&this.picker, "value", &"".into());
@@ -94,12 +97,16 @@ impl Files {
             let known = old.iter().position(|(shown, _)| *shown == chip).map(|index| old.remove(index).1);
             let element = known.unwrap_or_else(|| {
                 let element = self.add(&chip);
-                let next = chips.last().map_or_else(|| self.list.first_child(), |(_, last)| last.next_sibling());
+                let next =
+                    chips.last().map_or_else(|| self.list.first_child(), |(_, last)| last.next_sibling());
                 dom::insert(&self.list, &element, next.as_ref());
                 element
             });
-            let progress = uploads.iter().find(|upload| upload.id == chip.id).and_then(|upload| upload.progress.get());
-            if let Some((progress, bar)) = progress.zip(progress.and_then(|_| dom::find(&element, "progress"))) {
+            let progress =
+                uploads.iter().find(|upload| upload.id == chip.id).and_then(|upload| upload.progress.get());
+            if let Some((progress, bar)) =
+                progress.zip(progress.and_then(|_| dom::find(&element, "progress")))
+            {
                 js::set(&bar, "value", &progress.into());
             }
             chips.push((chip, element));
@@ -110,18 +117,29 @@ impl Files {
     fn add(&self, Chip { id, name, state }: &Chip) -> Element {
         let strings = &self.context.strings;
         let chip = dom::part(&self.list, "span", "token attachment");
-        let button = |action, label, shape| dom::set(&dom::icon_button(&chip, action, &strings.named(label, name), shape), "value", id);
+        let button = |action, label, shape| {
+            dom::set(&dom::icon_button(&chip, action, &strings.named(label, name), shape), "value", id)
+        };
         match state {
-            State::Ready(Some(url)) => dom::set_all(&dom::child(&chip, "img", ""), &[("alt", ""), ("src", url)]),
+            State::Ready(Some(url)) => {
+                dom::set_all(&dom::child(&chip, "img", ""), &[("alt", ""), ("src", url)])
+            }
             State::Failed(_) => drop(Icon::new(&chip, "fault", icons::ALERT)),
             _ => drop(Icon::new(&chip, "", icons::FILE)),
         }
         dom::words(&chip, "span", "clipped", name);
         match state {
             State::Ready(_) => {}
-            State::Uploading => dom::set(&dom::child(&chip, "progress", ""), "aria-label", &strings.named(Say::Uploading, name)),
+            State::Uploading => dom::set(
+                &dom::child(&chip, "progress", ""),
+                "aria-label",
+                &strings.named(Say::Uploading, name),
+            ),
             State::Failed(reason) => {
-                dom::set_all(&dom::words(&chip, "small", "fault", reason), &[("role", "alert"), ("title", reason)]);
+                dom::set_all(
+                    &dom::words(&chip, "small", "fault", reason),
+                    &[("role", "alert"), ("title", reason)],
+                );
                 button("retry-upload", Say::RetryUpload, icons::REGENERATE);
             }
         }
@@ -132,13 +150,19 @@ impl Files {
     fn click(self: &Rc<Self>, event: &Event) {
         let Some((action, id, _)) = dom::action_of(event) else { return };
         let store = &self.context.store;
-        if action == "retry-upload" { shown_on_chip(&store.retry_upload(&id)) } else { store.clear_pending(Some(&id)) }
+        if action == "retry-upload" {
+            shown_on_chip(&store.retry_upload(&id))
+        } else {
+            store.clear_pending(Some(&id))
+        }
         crate::surface::focus_composer(store, event);
     }
 
     /// Attaches the `files` of a picker, a clipboard or a drop.
     fn attach(&self, source: &JsValue) {
-        Array::from(&js::get(source, "files")).iter().for_each(|file| shown_on_chip(&self.context.store.attach(file)));
+        Array::from(&js::get(source, "files"))
+            .iter()
+            .for_each(|file| shown_on_chip(&self.context.store.attach(file)));
     }
 
     fn paste(self: &Rc<Self>, event: &Event) {

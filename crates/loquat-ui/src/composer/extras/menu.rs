@@ -27,7 +27,15 @@ pub struct Menu {
 impl Menu {
     pub fn new(context: &Rc<Context>, frame: &Element, input: &Element) -> Rc<Self> {
         let list = dom::part(frame, "div", "menu");
-        dom::set_all(&list, &[("role", "listbox"), ("id", "menu"), ("aria-label", &context.say(Say::Followups)), ("hidden", "")]);
+        dom::set_all(
+            &list,
+            &[
+                ("role", "listbox"),
+                ("id", "menu"),
+                ("aria-label", &context.say(Say::Followups)),
+                ("hidden", ""),
+            ],
+        );
         Rc::new_cyclic(|this: &Weak<Self>| Self {
             _listeners: [
                 Listener::method(input, "input", this, |this, _| this.look_up()),
@@ -38,7 +46,9 @@ impl Menu {
                 Listener::new(&list, "mousedown", Event::prevent_default),
                 Listener::method(&list, "click", this, |this, event| {
                     let option = dom::closest(event, "[role=option]");
-                    option.and_then(|option| dom::get(&option, "data-index").parse().ok()).inspect(|&index| this.pick(index));
+                    option
+                        .and_then(|option| dom::get(&option, "data-index").parse().ok())
+                        .inspect(|&index| this.pick(index));
                 }),
             ],
             context: context.clone(),
@@ -58,10 +68,15 @@ impl Menu {
     }
 
     fn word_at_caret(&self) -> String {
-        let before = js::call_method(&js::get(&self.input, "value"), "slice", &[&0.into(), &self.caret().into()]);
+        let before =
+            js::call_method(&js::get(&self.input, "value"), "slice", &[&0.into(), &self.caret().into()]);
         let before = before.ok().and_then(|text| text.as_string()).unwrap_or_default();
         let word = before.rsplit([' ', '\n', '\t', '(']).next().unwrap_or_default();
-        if word.starts_with('@') || word.starts_with('/') && word == before { word.into() } else { String::new() }
+        if word.starts_with('@') || word.starts_with('/') && word == before {
+            word.into()
+        } else {
+            String::new()
+        }
     }
 
     fn caret(&self) -> f64 {
@@ -77,7 +92,8 @@ impl Menu {
             let query = lower(&query.into());
             let mut items = js::items(&source);
             items.retain(|item| lower(&name_of(item).into()).contains(&query));
-            let (mut first, rest): (Vec<_>, _) = items.into_iter().partition(|item| lower(&name_of(item).into()).starts_with(&query));
+            let (mut first, rest): (Vec<_>, _) =
+                items.into_iter().partition(|item| lower(&name_of(item).into()).starts_with(&query));
             first.extend::<Vec<_>>(rest);
             return self.show(first);
         }
@@ -86,7 +102,12 @@ impl Menu {
             let found = js::settled(js::call(&source, &JsValue::UNDEFINED, &[&query])).await;
             let items = js::items(&found.inspect_err(js::report).unwrap_or_default());
             // A slow answer may be for a word that has grown since.
-            tasks::run(move || this.upgrade().filter(|this| *this.word.borrow() == word).into_iter().for_each(|this| this.show(items.clone())));
+            tasks::run(move || {
+                this.upgrade()
+                    .filter(|this| *this.word.borrow() == word)
+                    .into_iter()
+                    .for_each(|this| this.show(items.clone()))
+            });
         });
     }
 
@@ -103,12 +124,21 @@ impl Menu {
         let sign: String = self.word.borrow().chars().take(1).collect();
         for (index, item) in items.iter().enumerate() {
             let (option, index) = (dom::part(&self.list, "div", "menu-item"), index.to_string());
-            dom::set_all(&option, &[("role", "option"), ("id", &["item-", &index].concat()), ("data-index", &index)]);
+            dom::set_all(
+                &option,
+                &[("role", "option"), ("id", &["item-", &index].concat()), ("data-index", &index)],
+            );
             dom::words(&option, "b", "", &[sign.clone(), name_of(item)].concat());
             dom::words(&option, "small", "clipped", &js::text(item, "description"));
         }
-        for (name, value) in [("aria-autocomplete", "list"), ("aria-controls", "menu"), ("aria-activedescendant", "")] {
-            if items.is_empty() { dom::toggle(&self.input, name, false) } else { dom::set(&self.input, name, value) }
+        for (name, value) in
+            [("aria-autocomplete", "list"), ("aria-controls", "menu"), ("aria-activedescendant", "")]
+        {
+            if items.is_empty() {
+                dom::toggle(&self.input, name, false)
+            } else {
+                dom::set(&self.input, name, value)
+            }
         }
         self.items.replace(items);
         self.activate(0);
@@ -121,7 +151,8 @@ impl Menu {
         if let Some(option) = option(index) {
             dom::flag(&option, "aria-selected", true);
             dom::set(&self.input, "aria-activedescendant", &id(index));
-            let _ = js::call_method(&option, "scrollIntoView", &[&js::strings(&[("block", Some("nearest"))])]);
+            let _ =
+                js::call_method(&option, "scrollIntoView", &[&js::strings(&[("block", Some("nearest"))])]);
         }
     }
 
@@ -144,12 +175,21 @@ impl Menu {
         let word = self.word.borrow().clone();
         let is_command = word.starts_with('/');
         self.close();
-        let inserts = dom::emit(&self.context.host, if is_command { "loquat-command" } else { "loquat-mention" }, &item);
+        let inserts = dom::emit(
+            &self.context.host,
+            if is_command { "loquat-command" } else { "loquat-mention" },
+            &item,
+        );
         let usual = || [if is_command { "/" } else { "@" }, &name_of(&item), " "].concat();
-        let text = if inserts { js::get(&item, "text").as_string().unwrap_or_else(usual) } else { String::new() };
+        let text =
+            if inserts { js::get(&item, "text").as_string().unwrap_or_else(usual) } else { String::new() };
         let end = self.caret();
         let start = (end - word.encode_utf16().count() as f64).max(0.0);
-        let _ = js::call_method(&self.input, "setRangeText", &[&text.into(), &start.into(), &end.into(), &"end".into()]);
+        let _ = js::call_method(
+            &self.input,
+            "setRangeText",
+            &[&text.into(), &start.into(), &end.into(), &"end".into()],
+        );
         let _ = Event::new("input").and_then(|typed| self.input.dispatch_event(&typed));
     }
 }
