@@ -152,3 +152,10 @@ test('a transport whose chunk fails to load can be tried again', async ({ chat, 
   await chat.retryButton.click();
   await expect(chat.answers).toHaveText(['It is sunny.']);
 });
+
+test('a format that is named loads when a person turns to the chat', async ({ openChat, site }) => {
+  const chat = await openChat('protocol="ai-sdk"');
+  expect(chunks(site)).toEqual([]);
+  await chat.input.fill('Hel');
+  await expect.poll(() => chunks(site)).not.toEqual([]);
+});
