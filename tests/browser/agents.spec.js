@@ -31,6 +31,7 @@ test('an AI SDK route holds two turns with a tool call', async ({ page, open }) 
     // The route refuses a history that has lost the call's signature or its step.
     await chat.submit('And again?');
     await expect(chat.answers).toHaveText(['Turn 1: Sunny, 21 degrees.', 'Turn 2: Sunny, 21 degrees.']);
+    await chat.unfold();
     await expect(chat.tools).toHaveText([/get_weather.*Graz.*Done/]);
     await expect(chat.alert).toHaveCount(0);
   } finally {
@@ -51,8 +52,10 @@ test.describe('a pydantic-ai agent', () => {
 
   async function expectTwoTurns(chat) {
     await chat.submit('What is the weather?');
-    await expect(chat.tools).toHaveText([/get_weather.*Done/]);
+    await expect(chat.thinking).toContainText('get_weather');
     await chat.idle();
+    await chat.unfold();
+    await expect(chat.tools).toHaveText([/get_weather.*Done/]);
     await chat.submit('And again?');
     // The model calls its tool only if the history lacks the result.
     await expect(chat.answers.filter({ hasText: 'Sunny, 21 degrees' })).toHaveCount(2);

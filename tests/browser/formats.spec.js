@@ -10,6 +10,7 @@ for (const [protocol, { question, start, end }] of Object.entries(FORMATS)) {
     const run = (await chat.ask('Weather?')).frames(protocol, start);
     expect(question(run.input)).toBe('Weather?');
     await expect(chat.answers).toHaveText(['Draft']);
+    await chat.unfold();
     await expect(chat.tools).toHaveText([/weather.*Running/]);
     await expect(chat.stopButton).toHaveCount(protocol === 'agentkit' ? 0 : 1);
     await chat.submit('And tomorrow?');
@@ -32,7 +33,7 @@ for (const [protocol, { question, start, end }] of Object.entries(FORMATS)) {
       await chat.retryButton.click();
       const run = (await chat.agent.next()).frames(other, FORMATS[other].start);
       await expect(chat.alert).toContainText(`Set protocol="${other}"`);
-      await expect(chat.messages).toHaveText(['Hello']);
+      await expect(chat.messages.filter({ hasText: /./ })).toHaveText(['Hello']);
       await expect.poll(() => run.hungUp).toBe(true);
     }
   });
@@ -57,7 +58,7 @@ test('agentkit: labels, sources, questions, followups, usage and the title', asy
     { type: 'done', turnId: 'r', title: 'Weather' },
   ]).end();
   await expect(chat.answers).toHaveText(['Tokens stand in.']);
-  await expect(chat.tools).toHaveText([/Looking it up/]);
+  await expect(chat.thinking).toContainText('Looking it up');
   await expect(part(chat.element, 'citation')).toHaveText([/Forecast/, /Script/]);
   await expect(chat.element.getByRole('link')).toHaveText(['Forecast']);
   await expect(part(chat.element, 'questions')).toHaveText([/Which day\?.*Monday/, /Also:.*Where\?/]);
@@ -77,13 +78,13 @@ test('agentic-sse: the status goes with the first text, and promoted text shows 
     { type: 'status', step: 'Searching' },
     { type: 'interim_text', content: 'Let me see. Sunny 🌞' },
   ]);
-  await expect(chat.status).toHaveText('Searching');
+  await expect(chat.status).toHaveText('Searching…');
   await expect(chat.reasoning).toContainText('Let me see. Sunny 🌞');
   run.frames('agentic-sse', [{ type: 'text_bulk', content: 'Sunny 🌞' }, { type: 'interim_commit_final', length: 'Sunny 🌞'.length }]);
   await expect(chat.status).not.toContainText('Searching');
   run.frames('agentic-sse', [{ type: 'done' }]).end();
   await chat.idle();
-  await part(chat.reasoning, 'fold-head').click();
+  await chat.unfold();
   await expect(chat.answers).toHaveText(['Let me see.', 'Sunny 🌞']);
 });
 

@@ -1,6 +1,6 @@
 import { answer } from './support/formats.js';
 import { samplesOf } from './support/manual.js';
-import { Chat, expect, test } from './support/test.js';
+import { Chat, expect, part, test } from './support/test.js';
 
 const checks = {
   async 'An endpoint'(chat) {
@@ -45,6 +45,7 @@ async function answers(chat) {
 }
 
 const elementChecks = {
+  Loquat: answers,
   'The elements': answers,
   async '`<loquat-markdown>`'({ page }) {
     await expect(page.locator('loquat-markdown p')).toHaveText('Ripe in spring.');
@@ -59,22 +60,75 @@ const elementChecks = {
     await expect(chat.page).toHaveURL(/\/orders\?page=2$/);
     await expect(chat.answers).toBeVisible();
   },
-  async Theming(chat) {
+  async Layouts(chat) {
+    await chat.button('Open chat').click();
+    await answers(chat);
+  },
+  async Pieces({ page, agent }) {
+    const chat = new Chat(page.locator('main'), agent);
+    (await chat.ask()).say('Hi').endMessage().call('c', 'look');
+    await expect(chat.answers).toHaveText('Hi');
+    await expect(part(page.locator('aside'), 'tool')).toContainText('look');
+  },
+  async Steps(chat) {
+    (await chat.ask()).call('a', 'find_orders').call('b', 'other');
+    await expect(chat.tools).toContainText(['Finding orders…', 'Working…']);
+  },
+  async 'Your own cards'(chat) {
+    (await chat.ask()).emit('CUSTOM', { name: 'refund', value: { id: 7, paid: 30 } }).finish();
+    await chat.button('Accept').click();
+    await expect(part(chat.element, 'proposal')).toContainText('Accepted');
+  },
+  async 'Actions and versions'(chat) {
+    await answers(chat);
+    await expect(chat.button('Regenerate')).toHaveCount(0);
+    await Promise.all([chat.page.waitForRequest(/feedback.*rating=up/), chat.button('Good answer').click()]);
+  },
+  async Files(chat) {
+    await chat.element.locator('[type=file]').setInputFiles({ name: 'a.pdf', mimeType: 'application/pdf', buffer: Buffer.from('x') });
+    expect((await chat.ask()).input.messages[0].content).toMatchObject([{ type: 'text' }, { type: 'document' }]);
+  },
+  async 'Commands and mentions'(chat) {
+    await answers(chat);
+    await chat.input.fill('@b');
+    await chat.element.getByRole('option', { name: '@billing' }).click();
+    await chat.submit('/new');
+    await expect(chat.messages).toHaveCount(0);
+  },
+  async 'Context chips'(chat) {
+    await chat.button('Add context').click();
+    await chat.button('Remove Host').click();
+    await expect(part(chat.element, 'context-chip')).toHaveCount(0);
+  },
+  async Threads(chat) {
+    await answers(chat);
+    await chat.page.reload();
+    await expect(chat.threads).toHaveText('Hello');
+  },
+  async 'Asking before a delete'(chat) {
+    await answers(chat);
+    await chat.configure({ rail: true });
+    chat.page.once('dialog', (dialog) => dialog.accept());
+    await chat.button('Delete Hello').press('Enter');
+    await expect(chat.messages).toHaveCount(0);
+  },
+  Words: (chat) => expect(chat.transcript).toHaveText('Comment puis-je aider ?'),
+  async 'Tokens and parts'(chat) {
     await chat.exchange('Hello', '[Hi](/hi)');
     await expect(chat.answers.getByRole('link')).toHaveCSS('color', 'rgb(0, 128, 128)');
     await expect(chat.bubbles).toHaveCSS('border-radius', '4px');
   },
 };
 
-const elementSamples = [
-  ...Object.entries(samplesOf('elements.md')).map(([heading, sample]) => [`docs/elements.md: "${heading}"`, sample, elementChecks[heading]]),
-  ['README.md: the two lines', samplesOf('../README.md').Loquat, answers],
-];
-for (const [name, { html, js = '', css = '' }, check] of elementSamples) {
-  test(`${name} works`, async ({ page, site, open, agent }) => {
-    site.files.set('/sample.js', js);
-    const body = html?.replace('/loquat/', '/web/') ?? `${CHAT}<loquat-markdown></loquat-markdown><script type="module" src="/sample.js"></script>`;
-    await open(body, html ? { loquat: '', ready: false } : { style: css });
-    await check(new Chat(page.locator('loquat-chat'), agent));
-  });
+for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.md', 'threads.md', 'theming.md']) {
+  for (const [heading, { html, js = '', css = '' }] of Object.entries(samplesOf(page))) {
+    if (!(html || js || css)) continue;
+    test(`docs/${page}: "${heading}" works`, async ({ page: tab, site, open, agent }) => {
+      site.files.set('/sample.js', js);
+      const body = html?.replace('/loquat/', '/web/') ?? `${CHAT}<loquat-markdown></loquat-markdown>`;
+      const loadsItself = body.includes('<script');
+      await open(`${body}<script type="module" src="/sample.js"></script>`, loadsItself ? { loquat: '', ready: false } : { style: css });
+      await elementChecks[heading](new Chat(tab.locator('loquat-chat'), agent));
+    });
+  }
 }

@@ -1,7 +1,7 @@
 import { history, mark, paragraphs } from './support/content.js';
-import { expect, part, test, topOf } from './support/test.js';
+import { expect, test, topOf } from './support/test.js';
 
-const head = (fold) => part(fold, 'fold-head');
+const head = (fold) => fold.locator('> [part~=fold-head]');
 
 test('reasoning, text and tool calls show in the order in which they came', async ({ chat }) => {
   const run = await chat.ask('Weather?');
@@ -9,13 +9,8 @@ test('reasoning, text and tool calls show in the order in which they came', asyn
   await expect(chat.tools).toContainText(/get_weather.*Oslo.*Running/);
   run.result('c1', '{"sky":"clear"}').say('It is clear.').finish();
   await chat.idle();
-  await expect(part(chat.element, 'message').filter({ visible: true })).toHaveText([
-    'Weather?',
-    'Reasoning',
-    /^Let me look\./,
-    /get_weather.*Done/,
-    'It is clear.',
-  ]);
+  await expect(chat.messages).toHaveText(['Weather?', /^Thought process.*Let me look\..*get_weather.*It is clear\.$/]);
+  await chat.unfold();
   await head(chat.tools).click();
   await expect(chat.tools.locator('pre')).toHaveText([/"city": "Oslo"/, /"sky": "clear"/]);
 });
@@ -52,21 +47,21 @@ test('a call that is stopped shows as cancelled, and has a result in the next tu
 
 test('reasoning is open while it streams, and folds when the answer starts', async ({ chat }) => {
   const run = (await chat.ask()).think('Let me **see**');
-  await expect(chat.reasoning).toHaveText(/Thinking.*Let me see/);
+  await expect(chat.thinking).toHaveText(/Thinking.*Let me see/);
   run.say('Answer');
-  await expect(head(chat.reasoning)).toHaveAttribute('aria-expanded', 'false');
-  await expect(chat.reasoning).not.toContainText('Let me');
-  await head(chat.reasoning).press('Enter');
+  await expect(head(chat.thinking)).toHaveAttribute('aria-expanded', 'false');
+  await expect(chat.thinking).not.toContainText('Let me');
+  await head(chat.thinking).press('Enter');
   await expect(chat.reasoning).toContainText('Let me see');
 });
 
 test('a fold obeys the reader while more arrives', async ({ chat }) => {
   const run = (await chat.ask()).think('One');
-  await head(chat.reasoning).click();
+  await head(chat.thinking).click();
   run.think(' two').call('c1', 'marker');
-  await expect(chat.tools).toBeVisible();
-  await expect(head(chat.reasoning)).toHaveAttribute('aria-expanded', 'false');
-  await head(chat.reasoning).click();
+  await expect(chat.thinking).toContainText('marker');
+  await expect(head(chat.thinking)).toHaveAttribute('aria-expanded', 'false');
+  await head(chat.thinking).click();
   run.say('Answer').finish();
   await chat.idle();
   await expect(chat.reasoning).toContainText('One two');
@@ -77,17 +72,19 @@ test('what the reader unfolded is still open after scrolling away and back', asy
   run.think('Thought').endMessage().call('c1', 'lookup').result('c1', 'Found');
   run.say('<details>\n<summary>More</summary>\n\nSmall print\n\n</details>').finish();
   await chat.idle();
-  for (const control of [head(chat.reasoning), head(chat.tools), chat.element.locator('summary')]) await control.click();
-  await expect(chat.element.getByText('Small print')).toBeVisible();
+  for (const control of [head(chat.thinking), head(chat.tools), chat.transcript.locator('summary')]) await control.click();
+  await expect(chat.transcript.getByText('Small print')).toBeVisible();
   await chat.exchange('Next', paragraphs(300));
   await expect(chat.tools).toHaveCount(0);
   await chat.scrollTo(0);
-  for (const text of ['Thought', 'Found', 'Small print']) await expect(chat.element.getByText(text)).toBeVisible();
+  for (const text of ['Thought', 'Found', 'Small print']) await expect(chat.transcript.getByText(text, { exact: true }).last()).toBeVisible();
 });
 
 test('a fold opens under the pointer, and does not push its heading away', async ({ chat }) => {
   (await chat.ask()).say(paragraphs(30)).endMessage().call('c1', 'read').result('c1', 'line\n'.repeat(200)).finish();
   await chat.idle();
+  await chat.unfold();
+  await chat.scrollTo(1);
   const top = await topOf(head(chat.tools));
   await head(chat.tools).click();
   await expect(chat.tools).toContainText('line');

@@ -48,6 +48,9 @@ test('2,000 calls in one message take few elements, and all can be reached', asy
   run.finish();
   await chat.idle();
   await expect(chat.transcript.getByText('step_1999_')).toBeInViewport();
+  await chat.button('Show 1995 earlier steps').click();
+  await chat.scrollTo(1);
+  await expect(chat.transcript.getByText('step_1999_')).toBeInViewport();
   await chat.scrollTo(0);
   await expect(chat.transcript.getByText('step_0_')).toBeInViewport();
   expect(await chat.countElements()).toBeLessThan(1_500);

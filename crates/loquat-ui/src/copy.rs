@@ -31,7 +31,11 @@ struct State {
 
 impl CopyButton {
     pub fn new(context: &Rc<Context>, parent: &Element, name: Say, text: Box<dyn Fn() -> String>) -> Self {
-        let button = dom::button(parent, "icon-button copy", "");
+        let button = dom::button(
+            parent,
+            if name == Say::CopyCode { "icon-button copy" } else { "icon-button copy-message" },
+            "",
+        );
         dom::label(&button, &context.say(name));
         let state = Rc::new_cyclic(|this| State {
             _click: Listener::method(&button, "click", this, State::copy),

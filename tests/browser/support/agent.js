@@ -103,6 +103,11 @@ class Run {
     return this.emit('TOOL_CALL_RESULT', { messageId: `${toolCallId}-result`, toolCallId, content });
   }
 
+  /** One of Loquat's own events. */
+  extend(name, value) {
+    return this.emit('CUSTOM', { name: `loquat.${name}`, value });
+  }
+
   /** Replaces the transcript with these messages. */
   snapshot(messages) {
     return this.emit('MESSAGES_SNAPSHOT', { messages });

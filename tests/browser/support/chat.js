@@ -10,7 +10,7 @@ export class Chat {
     this.agent = agent;
     this.page = element.page();
     this.transcript = element.getByRole('region', { name: 'Conversation' });
-    this.input = element.getByRole('textbox', { name: 'Message' });
+    this.input = element.getByRole('textbox', { name: 'Message', exact: true });
     this.alert = element.getByRole('alert');
     this.sendButton = button('Send');
     this.stopButton = button('Stop');
@@ -23,8 +23,13 @@ export class Chat {
     this.bubbles = part(element, 'bubble');
     this.answers = part(element, 'markdown');
     this.reasoning = part(element, 'reasoning');
+    this.thinking = part(element, 'thinking');
     this.tools = part(element, 'tool');
     this.ending = part(element, 'ending');
+    this.files = part(element, 'attachment');
+    this.threads = part(element, 'thread');
+    this.versions = part(element, 'versions');
+    this.button = button;
     this.queued = part(element, 'queue').getByRole('listitem');
   }
 
@@ -61,6 +66,28 @@ export class Chat {
   /** Calls a method of the element, as the host's script would. */
   call(method, ...values) {
     return this.element.evaluate((element, [name, rest]) => element[name](...rest), [method, values]);
+  }
+
+  /** Sets properties of the element. */
+  configure(properties) {
+    return this.element.evaluate((element, given) => void Object.assign(element, given), properties);
+  }
+
+  /** Records the `detail` of each event of this name, and gives the function that reads them. */
+  async record(name) {
+    const heard = await this.element.evaluateHandle((element, type) => {
+      const details = [];
+      element.addEventListener(type, ({ detail }) => details.push(detail));
+      return details;
+    }, name);
+    return () => heard.jsonValue();
+  }
+
+  /** Opens every thinking block that is folded. */
+  async unfold() {
+    const folded = this.thinking.locator('> [aria-expanded=false]');
+    await expect(this.thinking.first()).toBeVisible();
+    while (await folded.count()) await folded.first().click();
   }
 
   async idle() {

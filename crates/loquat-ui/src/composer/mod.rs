@@ -50,8 +50,8 @@ pub struct Composer {
     shown: Cell<Option<(Button, bool)>>,
     /// The draft that the field holds.
     known: RefCell<String>,
-    /// The thread in which Send was pressed while a file was not ready.
-    held: RefCell<Option<String>>,
+    /// If Send was pressed while a file was not ready: in which thread, and with how many files.
+    held: RefCell<Option<(String, usize)>>,
     /// The text of a message that the agent never got has been put back.
     restored: Cell<bool>,
     was_unsent: Cell<bool>,
@@ -155,7 +155,7 @@ impl Composer {
     fn submit(&self) {
         let store = &self.context.store;
         let is_ready = store.uploads().is_empty();
-        self.held.replace((!is_ready).then(|| store.chat().thread_id.clone()));
+        self.held.replace((!is_ready).then(|| (store.chat().thread_id.clone(), self.count_files())));
         if is_ready && self.has_content(&store.chat()) {
             let (text, replaces) = (store.draft.take(), self.restored.take());
             store.signal(Signal::Follow);
@@ -165,6 +165,10 @@ impl Composer {
             });
         }
         self.update();
+    }
+
+    fn count_files(&self) -> usize {
+        self.context.store.chat().pending().len() + self.context.store.uploads().len()
     }
 
     fn has_content(&self, chat: &Chat) -> bool {
@@ -272,10 +276,10 @@ impl Piece for Composer {
         let store = &self.context.store;
         let was_blocked = self.remark.borrow().1 == Some(Say::UploadBlocks);
         let is_blocked = store.uploads().iter().any(|upload| upload.error.borrow().is_some());
-        // After a failure, what to send and when is for the person to say again.
-        self.held
-            .borrow_mut()
-            .take_if(|thread| *thread != store.chat().thread_id || was_blocked && !is_blocked);
+        // After a failure or a removal, what to send and when is for the person to say again.
+        self.held.borrow_mut().take_if(|(thread, files)| {
+            *thread != store.chat().thread_id || self.count_files() < *files || was_blocked && !is_blocked
+        });
         if store.uploads().is_empty() && self.held.take().is_some() {
             let this = self.clone();
             tasks::run(move || this.submit());

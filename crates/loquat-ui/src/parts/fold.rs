@@ -2,10 +2,12 @@
 
 use web_sys::Element;
 
-use crate::context::Note;
+use crate::context::{Context, Note, PartId};
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
 use crate::transcript::segments::Place;
+
+const OPEN: &str = "open";
 
 pub struct Fold {
     pub element: Element,
@@ -27,14 +29,20 @@ impl Fold {
         // This records the choice; the click is drawn as it bubbles.
         let (context, id, button) = (place.context.clone(), place.id(), head.clone());
         let click = Listener::new(&head, "click", move |_| {
-            context.note(id, note, Some(dom::get(&button, "aria-expanded")));
+            let opens = dom::get(&button, "aria-expanded") == "false";
+            context.note(id, note, Some(if opens { OPEN } else { "" }.into()));
         });
         Self { element, title, head, note, body: None, _click: click }
     }
 
+    /// Counts as the reader's having opened it.
+    pub fn hold_open(context: &Context, id: PartId, note: Note) {
+        context.note(id, note, Some(OPEN.into()));
+    }
+
     /// Opens or closes as the reader last chose, else as `by_default`. Returns the body if open.
     pub fn update(&mut self, place: &Place, by_default: bool) -> Option<&Element> {
-        let open = place.context.recall(place.id(), self.note).map_or(by_default, |before| before == "false");
+        let open = place.context.recall(place.id(), self.note).map_or(by_default, |chosen| chosen == OPEN);
         if open != self.body.is_some() {
             dom::flag(&self.head, "aria-expanded", open);
             match self.body.take() {

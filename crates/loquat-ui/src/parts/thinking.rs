@@ -142,9 +142,14 @@ impl Timeline {
         let list = dom::child(body, "ol", "steps");
         dom::set(&list, "tabindex", "-1");
         let (context, id, focused) = (place.context.clone(), place.id(), list.clone());
-        let click = Listener::new(&button, "click", move |_| {
-            context.note(id, Note::EarlierSteps, Some(String::new()));
-            dom::focus(&focused);
+        let click = Listener::new(body, "click", move |event| {
+            let Some(pressed) = dom::closest(event, "button") else { return };
+            // A reader who is looking into the block does not want it folded away.
+            Fold::hold_open(&context, id, Note::Block);
+            if pressed.class_name() == "earlier" {
+                context.note(id, Note::EarlierSteps, Some(String::new()));
+                dom::focus(&focused);
+            }
         });
         dom::show(&button, false);
         Self {

@@ -12,7 +12,7 @@ use crate::strings::Say;
 /// Some four minutes of speech, which cannot be paused or gone back in as the transcript can.
 const MAX_BYTES: usize = 4_000;
 /// After this the words are taken out, or someone who reads through the page would meet them twice.
-const LINGER_MILLIS: u64 = 5_000;
+const LINGER_MILLIS: u64 = 3_000;
 
 pub struct Announcer {
     element: Element,
