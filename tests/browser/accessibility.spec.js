@@ -74,7 +74,7 @@ for (const theme of ['light', 'dark']) {
     const questions = [{ id: 'q', prompt: 'Which?', allowOther: true, options: ['A', 'B'].map((id) => ({ id, label: id, detail: 'More' })) }];
     const again = (await agent.next()).say('Text').extend('questions', { id: 'f', questions }).extend('citation', { title: 'Source', url: 'https://example.com' });
     again.emit('CUSTOM', { name: 'proposals', value: {} }).extend('followups', { prompts: ['Why?'] }).finish();
-    for (const name of ['A', 'Good answer', 'Edit message']) await chat.button(name).click();
+    for (const name of ['A More', 'Good answer', 'Edit message']) await chat.button(name).click();
     await expectAccessible(page, 'answered');
     await chat.button('Submit').click();
     await chat.button('Rename Hello').press('Enter');

@@ -82,7 +82,8 @@ const elementChecks = {
   async 'Actions and versions'(chat) {
     await answers(chat);
     await expect(chat.button('Regenerate')).toHaveCount(0);
-    await Promise.all([chat.page.waitForRequest(/feedback.*rating=up/), chat.button('Good answer').click()]);
+    await chat.button('Good answer').click();
+    expect((await chat.agent.next()).input).toMatchObject({ rating: 'up' });
   },
   async Files(chat) {
     await chat.element.locator('[type=file]').setInputFiles({ name: 'a.pdf', mimeType: 'application/pdf', buffer: Buffer.from('x') });

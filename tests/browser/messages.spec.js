@@ -100,7 +100,7 @@ test('a snapshot rewrites, adds and drops messages, and is the next history', as
   const rewritten = { id: run.messageId, role: 'assistant', content: 'A **fine** answer' };
   const added = { id: 'added', role: 'assistant', content: 'Added' };
   run.endMessage().snapshot([{ id: 'rules', role: 'system', content: 'Hidden' }, run.input.messages.at(-1), rewritten, added]).finish();
-  await expect(part(chat.element, 'message')).toHaveText(['Kept', 'A fine answer', 'Added']);
+  await expect(chat.messages).toHaveText(['', 'Kept', 'A fine answerAdded']);
   await chat.idle();
   expect((await chat.ask('Next')).history).toEqual(['system: Hidden', 'user: Kept', 'assistant: A **fine** answer', 'assistant: Added', 'user: Next']);
 });
@@ -131,5 +131,5 @@ test('a hidden tab paints nothing, and catches up when shown', async ({ page, ch
   await chat.agent.next();
   await expect(chat.answers).toHaveText('Seen');
   await setHidden(false);
-  await expect(part(chat.element, 'message')).toHaveText(['Hello', 'Seen and unseen', 'Queued']);
+  await expect(chat.messages).toHaveText(['Hello', 'Seen and unseen', 'Queued']);
 });

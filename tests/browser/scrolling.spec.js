@@ -125,7 +125,6 @@ test('a growing composer moves nothing that the reader has scrolled to', async (
   const top = await topOf(landmark);
   await chat.input.fill('line\n'.repeat(5));
   await chat.rest();
-  // Just after a scroll, the correction waits for the reader to pause.
   await expect.poll(async () => Math.abs((await topOf(landmark)) - top)).toBeLessThanOrEqual(2);
 });
 

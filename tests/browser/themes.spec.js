@@ -57,7 +57,7 @@ test("the chat changes no style outside it, and survives the host's reset", asyn
   await chat.exchange('Go', `- item $x$\n\n${fence('js', 'return 1')}`);
   await expect(chat.element.locator('math')).toBeVisible();
   expect(await hostStyles()).toEqual(before);
-  await expect(chat.answers.locator('ul')).toHaveCSS('list-style-type', 'disc');
+  await expect(chat.answers.locator('ul')).toHaveCSS('list-style-type', 'disclosure-closed');
 });
 
 test('a chat in a box with no height of its own is still usable', async ({ open, page, agent }) => {

@@ -97,6 +97,16 @@ impl<T: Item> Stack<T> {
         self.sweep();
     }
 
+    /// Puts another item in the place of a mounted one.
+    pub fn replace(&mut self, index: usize, item: T) {
+        let Ok(position) = self.frame.position_of(index) else { return };
+        let old = std::mem::replace(&mut self.frame.slots[position].element, item.element().clone());
+        dom::insert(&self.frame.container, item.element(), Some(&old));
+        old.remove();
+        self.items[position] = item;
+        self.frame.context.ask_for_survey();
+    }
+
     /// Reads the layout and decides what to mount. Returns whether everything is mounted.
     pub fn survey(&mut self, sight: &mut Sight) -> bool {
         let Self { frame, items } = self;

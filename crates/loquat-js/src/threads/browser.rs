@@ -1,8 +1,8 @@
 //! The shelf of `persist`: `localStorage`, which can still be written while a page is closing.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-use js_sys::{Date, Object};
+use js_sys::Object;
 use loquat_core::Chat;
 use wasm_bindgen::prelude::*;
 
@@ -13,6 +13,8 @@ use crate::js::{self, Later};
 pub(super) struct BrowserShelf {
     /// The item that names the thread last shown. Each thread's item starts with it.
     pub prefix: String,
+    /// The page is going, so no run will write again.
+    pub is_closing: Cell<bool>,
     /// For each thread, the stamp of the record that this page last read or wrote.
     stamps: RefCell<Vec<(String, String)>>,
 }
@@ -23,7 +25,7 @@ impl BrowserShelf {
     }
 
     pub fn new(prefix: String) -> Self {
-        Self { prefix, stamps: RefCell::default() }
+        Self { prefix, is_closing: Cell::new(false), stamps: RefCell::default() }
     }
 
     /// Whether another tab has written the thread since this one read it.
@@ -97,14 +99,14 @@ impl Shelf for BrowserShelf {
         if chat.conversation.path().is_empty() && draft.is_empty() && self.item(id).is_none() {
             return true;
         }
-        // What another tab wrote meanwhile becomes a thread of its own, so that neither is lost.
-        if self.is_behind(id)
-            && self.call("setItem", &js::uuid(), &self.item(id).unwrap_or_default()).is_err()
-        {
+        // What another tab wrote meanwhile becomes a thread of its own, unless that tab has yet to write again.
+        let is_final = |theirs: &String| !js::get(&record::head(theirs), "running").is_truthy();
+        let theirs = self.item(id).filter(|theirs| is_final(theirs) && self.is_behind(id));
+        if theirs.is_some_and(|theirs| self.call("setItem", &js::uuid(), &theirs).is_err()) {
             return false;
         }
-        let stamp = js::uuid();
-        let saved = self.call("setItem", id, &record::write(chat, title, draft, Date::now(), &stamp));
+        let (stamp, running) = (js::uuid(), chat.is_running() && !self.is_closing.get());
+        let saved = self.call("setItem", id, &record::write(chat, title, draft, running, &stamp));
         saved.inspect(|_| self.remember(id, stamp)).is_ok()
     }
 

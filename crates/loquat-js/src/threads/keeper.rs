@@ -116,7 +116,9 @@ impl Keeper for Threads {
 impl Threads {
     fn shelf(&self, front: &Store) -> Rc<dyn Shelf> {
         let options = front.options();
-        let keeps = |transport: &JsValue| declares(transport, "threads") || declares(transport, "history");
+        let keeps = |transport: &JsValue| {
+            declares(transport, "threads") || js::get(transport, "loadHistory").is_function()
+        };
         if let Some(transport) = transport_of(&options).filter(keeps) {
             return Rc::new(HostShelf(transport));
         }
@@ -249,6 +251,10 @@ impl Threads {
             return;
         }
         let (shelf, draft) = (self.shelf(front), store.draft.borrow());
+        if self.browser.borrow().as_ref().is_some_and(|browser| browser.is_behind(&id)) {
+            // The other tab's record is about to become a thread of its own.
+            drop(front.ask(Request::List));
+        }
         mark(&self.refused, &id, !shelf.save(&store.chat(), &title_of(store), &draft));
         if Rc::ptr_eq(front, store) {
             shelf.note_shown(&id);
@@ -260,7 +266,12 @@ impl Threads {
         if *self.saved_draft.borrow() != *front.draft.borrow() || !front.chat().queue().is_empty() {
             mark(&self.dirty, &id_of(front), true);
         }
-        self.stores(front).iter().for_each(|store| self.save(front, store));
+        for store in self.stores(front) {
+            if store.chat().is_running() || self.refused.borrow().contains(&id_of(&store)) {
+                mark(&self.dirty, &id_of(&store), true);
+            }
+            self.save(front, &store);
+        }
     }
 
     /// Brings the list up to date with the threads in memory. Returns whether that changed it.
@@ -301,7 +312,9 @@ impl Threads {
     fn hear_page(&self, front: &Rc<Store>, event: &JsValue) {
         let Some(browser) = self.browser.borrow().clone() else { return };
         if js::get(event, "type") != "storage" {
-            return self.save_all(front);
+            browser.is_closing.set(js::get(event, "type") == "pagehide");
+            self.save_all(front);
+            return browser.is_closing.set(false);
         }
         let name = js::text(event, "key");
         let Some(id) = name.strip_prefix(&browser.prefix).filter(|id| !id.is_empty()) else { return };

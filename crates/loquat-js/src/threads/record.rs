@@ -2,7 +2,7 @@
 //!
 //! This is a stored format. See "Browser storage" in `docs/threads.md`.
 
-use js_sys::JSON;
+use js_sys::{Date, JSON};
 use loquat_core::{Body, Chat, Conversation, Ending, Message, Node, Part, Rating};
 use loquat_wire::{ag_ui, json};
 use wasm_bindgen::JsValue;
@@ -23,16 +23,16 @@ pub(super) fn with_head(record: &str, head: &JsValue) -> String {
 }
 
 /// `stamp` tells this write from any other.
-pub(super) fn write(chat: &Chat, title: &str, draft: &str, updated: f64, stamp: &str) -> String {
+pub(super) fn write(chat: &Chat, title: &str, draft: &str, running: bool, stamp: &str) -> String {
     let conversation = &chat.conversation;
     let nodes = conversation.nodes();
     let head = js::object(&[
         ("version", &VERSION.into()),
         ("title", &title.into()),
         ("named", &conversation.title().is_some().into()),
-        ("updated", &updated.into()),
+        ("updated", &Date::now().into()),
         ("stamp", &stamp.into()),
-        ("running", &chat.is_running().into()),
+        ("running", &running.into()),
     ]);
     // Nothing is sent on a reload, so what was queued goes back to where it was written.
     let unsent = chat.queue().iter().map(|queued| queued.text.as_str()).chain([draft]);

@@ -96,6 +96,11 @@ impl Store {
 
     /// Uploads a file, and makes it pending once that has worked. The promise rejects if it fails.
     pub fn attach(self: &Rc<Self>, file: JsValue) -> Promise {
+        if !self.can_attach() {
+            return Promise::reject(&js::error(&[
+                "Neither the options nor the transport declare attachments.",
+            ]));
+        }
         let upload = Rc::new(Upload {
             id: js::uuid(),
             file,

@@ -89,18 +89,3 @@ pub fn hint(text: &str) -> String {
     }
     hint
 }
-
-/// How many items there are, if `text` is a JSON array.
-pub fn count_items(text: &str) -> Option<u64> {
-    let inside = text.trim_ascii().strip_prefix('[')?.strip_suffix(']').filter(|_| is_json(text))?;
-    let (mut depth, mut count) = (0, u64::from(!inside.trim_ascii().is_empty()));
-    for (character, _) in scan(inside).filter(|(_, quoted)| !quoted) {
-        match character {
-            '[' | '{' => depth += 1,
-            ']' | '}' => depth -= 1,
-            ',' if depth == 0 => count += 1,
-            _ => {}
-        }
-    }
-    Some(count)
-}

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use loquat_core::{Question, Questions, Role};
+use loquat_core::{Body, Question, Questions, Role};
 use loquat_js::js;
 use web_sys::{Element, Event};
 
@@ -205,6 +205,6 @@ impl Widget for Card {
         let has_field = form.fields.iter().any(|(_, other, _)| other.is_some());
         dom::show(&form.submit, !is_locked && (has_field || !form.is_instant()));
         dom::flag(&form.submit, "aria-disabled", own.is_none());
-        !place.rewritten
+        !place.rewritten || matches!(&place.part().body, Body::Questions(now) if **now == form.content)
     }
 }

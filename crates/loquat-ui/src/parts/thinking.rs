@@ -181,7 +181,7 @@ impl Timeline {
             shown.extend((!was_hidden).then_some((id, number)));
         }
         let old = std::mem::replace(&mut self.shown, shown);
-        let Self { steps, shown, .. } = self;
+        let Self { steps, shown, list, .. } = self;
         if old != *shown {
             let same = old.iter().zip(&*shown).take_while(|(old, new)| old == new).count();
             let grew_at_start = shown.len() > old.len() && same < old.len();
@@ -189,36 +189,38 @@ impl Timeline {
             steps
                 .resize(same, shown.len(), &|_| 1.4 * LINE, &|_, step| find(step).filter(|_| !grew_at_start));
         }
-        let mut outdated = None;
+        let mut outdated = Vec::new();
         for (index, step) in steps.mounted() {
             let mut place = Place { ids: &[step.id], ..*place };
             place.rewritten = std::mem::replace(&mut step.rewrites, place.entry().rewrites) != step.rewrites;
-            if outdated.is_none() && !step.view.update(&place) {
-                outdated = Some(index);
+            if !step.view.update(&place) {
+                outdated.push(index);
             }
         }
-        outdated.inspect(|&from| steps.resize(from, shown.len(), &|_| 1.4 * LINE, &|_, _| None));
+        outdated.into_iter().for_each(|index| steps.replace(index, Step::new(place, list, shown[index])));
         self.fill(place);
     }
 
     fn fill(&mut self, place: &Place) -> bool {
         let fill = |(_, step): (usize, &mut Step)| step.view.fill(&Place { ids: &[step.id], ..*place });
         let inside = self.steps.mounted().map(fill).fold(false, |changed, more| changed | more);
-        inside
-            | self.steps.fill(&mut |index| {
-                let (id, number) = self.shown[index];
-                let place = Place { ids: &[id], rewritten: false, ..*place };
-                let (element, mut view): (_, Box<dyn Widget>);
-                if let Body::ToolCall(call) = &place.part().body {
-                    element = dom::part(&self.list, "li", "tool");
-                    view = Box::new(ToolView::new(&place, element.clone(), call, number));
-                } else {
-                    element = dom::part(&self.list, "li", "reasoning");
-                    view = Box::new(MarkdownView::new(place.context, &element));
-                }
-                view.update(&place);
-                Step { id, rewrites: place.entry().rewrites, element, view }
-            })
+        inside | self.steps.fill(&mut |index| Step::new(place, &self.list, self.shown[index]))
+    }
+}
+
+impl Step {
+    fn new(block: &Place, list: &Element, (id, number): (PartId, usize)) -> Self {
+        let place = Place { ids: &[id], rewritten: false, ..*block };
+        let (element, mut view): (_, Box<dyn Widget>);
+        if let Body::ToolCall(call) = &place.part().body {
+            element = dom::part(list, "li", "tool");
+            view = Box::new(ToolView::new(&place, element.clone(), call, number));
+        } else {
+            element = dom::part(list, "li", "reasoning");
+            view = Box::new(MarkdownView::new(place.context, &element));
+        }
+        view.update(&place);
+        Self { id, rewrites: place.entry().rewrites, element, view }
     }
 }
 

@@ -180,8 +180,14 @@ impl Item for ToolView {
 }
 
 fn summarise(context: &Context, output: &str) -> String {
-    json::count_items(output)
-        .map_or_else(|| json::hint(output), |count| context.strings.count(Say::Results, count))
+    let list = if output.trim_ascii_start().starts_with('[') {
+        js::parse(output)
+    } else {
+        return json::hint(output);
+    };
+    js::get(&list, "length")
+        .as_f64()
+        .map_or_else(|| json::hint(output), |count| context.strings.count(Say::Results, count as u64))
 }
 
 fn tells_of_nothing(summary: &str) -> bool {

@@ -70,7 +70,7 @@ pub struct Transcript {
     rest: RefCell<Option<Timer>>,
     resize: Option<ResizeObserver>,
     _resized: Callback,
-    _listeners: [Listener; 6],
+    _listeners: [Listener; 7],
 }
 
 impl Transcript {
@@ -109,6 +109,10 @@ impl Transcript {
                     Listener::method(&element, "scroll", this, Self::scrolled),
                     Listener::method(&element, "wheel", this, |this, event| {
                         this.expect_movement(js::get(event, "deltaY").as_f64() < Some(0.0));
+                    }),
+                    // Someone who types has stopped scrolling, and a growing composer must not move their place.
+                    Listener::method(&dom::document(), "input", this, |this, _| {
+                        this.scroller.borrow_mut().rest()
                     }),
                     Listener::method(&element, "click", this, Self::clicked),
                     Listener::method(&element, "keydown", this, Self::key_down),
@@ -271,7 +275,10 @@ impl Transcript {
             event.prevent_default();
             self.context.toggle_details(&details);
         }
-        self.update();
+        self.context.stale.set(false);
+        for (index, row) in self.rows.borrow_mut().mounted() {
+            row.update(&self.context.store.chat(), self.turns.borrow().span(index));
+        }
         self.settle(Goal::Stay);
     }
 

@@ -91,7 +91,7 @@ impl Segments {
 
     pub fn update(&mut self, chat: &Chat, outline: Outline) {
         let old = std::mem::replace(&mut self.outline, outline);
-        let Self { context, outline, views, .. } = self;
+        let Self { context, outline, views, container, make } = self;
         let estimate = |index| {
             let (shape, ids) = outline.segment(index);
             let entry = chat.conversation.entry(ids[0].0);
@@ -109,18 +109,23 @@ impl Segments {
                 find(view).filter(|_| context.virtualised)
             });
         }
-        let mut outdated = None;
+        let mut outdated = Vec::new();
         for (index, view) in views.mounted() {
             let mut place = place(context, chat, outline, index);
             place.rewritten = std::mem::replace(&mut view.rewrites, place.entry().rewrites) != view.rewrites;
             if place.rewritten {
                 context.ask_for_survey();
             }
-            if outdated.is_none() && !view.widget.update(&place) {
-                outdated = Some(index);
+            if !view.widget.update(&place) {
+                outdated.push(index);
             }
         }
-        outdated.inspect(|&from| views.resize(from, outline.len(), &estimate, &|_, _| None));
+        for index in outdated {
+            views.replace(
+                index,
+                Mounted::new(&place(context, chat, outline, index), outline, index, *make, container),
+            );
+        }
         self.fill_own(chat);
     }
 
@@ -136,11 +141,9 @@ impl Segments {
     }
 
     fn fill_own(&mut self, chat: &Chat) -> bool {
-        self.views.fill(&mut |index| {
-            let place = place(&self.context, chat, &self.outline, index);
-            let mut widget = (self.make)(&place, self.outline.segment(index).0, &self.container);
-            widget.update(&place);
-            Mounted { widget, identity: self.outline.identity(index), rewrites: place.entry().rewrites }
+        let Self { context, outline, views, container, make } = self;
+        views.fill(&mut |index| {
+            Mounted::new(&place(context, chat, outline, index), outline, index, *make, container)
         })
     }
 }
@@ -156,6 +159,14 @@ pub fn estimate(context: &Context, role: Role, body: &Body) -> f32 {
         (Body::Text(text), Role::Assistant) => context.estimate(2 * text.len(), 0),
         (_, Role::Tool | Role::System | Role::Developer) => 0.0,
         _ => LINE,
+    }
+}
+
+impl Mounted {
+    fn new(place: &Place, outline: &Outline, index: usize, make: Make, container: &Element) -> Self {
+        let mut widget = make(place, outline.segment(index).0, container);
+        widget.update(place);
+        Self { widget, identity: outline.identity(index), rewrites: place.entry().rewrites }
     }
 }
 

@@ -3,8 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use js_sys::JsString;
 use loquat_js::{js, tasks};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Event};
 
 use crate::context::Context;
@@ -36,7 +37,7 @@ impl Menu {
                 ("hidden", ""),
             ],
         );
-        Rc::new_cyclic(|this: &Weak<Self>| Self {
+        let menu = Rc::new_cyclic(|this: &Weak<Self>| Self {
             _listeners: [
                 Listener::method(input, "input", this, |this, _| this.look_up()),
                 Listener::method(input, "keydown", this, Self::key_down),
@@ -57,7 +58,12 @@ impl Menu {
             word: RefCell::default(),
             items: RefCell::default(),
             active: Cell::new(0),
-        })
+        });
+        // The person may have begun a word while this code was loading.
+        if input.matches(":focus") == Ok(true) {
+            menu.look_up();
+        }
+        menu
     }
 
     /// Closes it if the caret has left its word.
@@ -68,9 +74,8 @@ impl Menu {
     }
 
     fn word_at_caret(&self) -> String {
-        let before =
-            js::call_method(&js::get(&self.input, "value"), "slice", &[&0.into(), &self.caret().into()]);
-        let before = before.ok().and_then(|text| text.as_string()).unwrap_or_default();
+        let value: JsString = js::get(&self.input, "value").unchecked_into();
+        let before = String::from(value.slice(0, self.caret() as u32));
         let word = before.rsplit([' ', '\n', '\t', '(']).next().unwrap_or_default();
         if word.starts_with('@') || word.starts_with('/') && word == before {
             word.into()
@@ -89,11 +94,11 @@ impl Menu {
         let source = self.context.setting(if sign == "/" { "commands" } else { "mentions" });
         self.word.replace(word.clone());
         if !source.is_function() {
-            let query = lower(&query.into());
+            let query = lower(query);
             let mut items = js::items(&source);
-            items.retain(|item| lower(&name_of(item).into()).contains(&query));
+            items.retain(|item| lower(&name_of(item)).contains(&query));
             let (mut first, rest): (Vec<_>, _) =
-                items.into_iter().partition(|item| lower(&name_of(item).into()).starts_with(&query));
+                items.into_iter().partition(|item| lower(&name_of(item)).starts_with(&query));
             first.extend::<Vec<_>>(rest);
             return self.show(first);
         }
@@ -199,6 +204,6 @@ fn name_of(item: &JsValue) -> String {
 }
 
 /// By JavaScript, which has the tables already.
-fn lower(text: &JsValue) -> String {
-    js::call_method(text, "toLowerCase", &[]).ok().and_then(|text| text.as_string()).unwrap_or_default()
+fn lower(text: &str) -> String {
+    JsString::from(text).to_lower_case().into()
 }
