@@ -198,6 +198,11 @@ pub fn focus(element: &Element) {
     let _ = js::call_method(element, "focus", &[&js::object(&[("preventScroll", &JsValue::TRUE)])]);
 }
 
+/// Scrolls as little as it takes to show an element.
+pub fn reveal(element: &Element) {
+    let _ = js::call_method(element, "scrollIntoView", &[&js::strings(&[("block", Some("nearest"))])]);
+}
+
 /// The nearest element at or above the target of `event` that matches `selector`.
 pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.unchecked_ref::<Element>().closest(selector).ok()?

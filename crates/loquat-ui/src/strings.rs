@@ -88,7 +88,7 @@ strings! {
     Output "Output" "Ausgabe"
     OutputTokens "{n} out" "{n} aus"
     Placeholder "Ask anything…" "Stell eine Frage…"
-    PlaceholderBusy "Answering… you can queue a message" "Antwort läuft… du kannst weiterschreiben"
+    PlaceholderBusy "Answering… type to queue" "Antwort läuft… schreib weiter"
     PreviousVersion "Previous version" "Vorige Version"
     Proposals "{n} proposal|{n} proposals" "{n} Vorschlag|{n} Vorschläge"
     Queued "Queued" "Wartet"

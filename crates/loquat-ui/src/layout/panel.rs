@@ -1,13 +1,13 @@
 //! The panel around a chat: its bar, the rail's drawer, and the button that opens a popup or a sidebar.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use loquat_js::{Signal, js};
 use web_sys::{Element, Event};
 
 use crate::context::Context;
-use crate::dom::{self, Listener};
+use crate::dom::{self, Line, Listener};
 use crate::icons::{self, Icon};
 use crate::strings::Say;
 use crate::surface::{Piece, Pieces};
@@ -18,7 +18,7 @@ const SIDE: &str = "M2 3h12v10H2zm4 0v10";
 struct Panel {
     context: Rc<Context>,
     element: Element,
-    heading: Element,
+    heading: RefCell<Line>,
     launcher: Option<Element>,
     drawer_button: Option<Element>,
     is_open: Cell<Option<bool>>,
@@ -36,7 +36,7 @@ pub fn arrange(context: &Rc<Context>, pieces: &mut Pieces) -> Element {
     let element = dom::part(&context.root, "div", "panel");
     let bar = dom::part(&element, "div", "bar");
     let drawer_button = has_rail.then(|| dom::icon_button(&bar, "drawer", &context.say(Say::Chats), SIDE));
-    let heading = dom::words(&bar, "b", "clipped", "");
+    let heading = RefCell::new(Line::of(dom::child(&bar, "b", "clipped")));
     dom::set(&dom::child(&bar, "slot", ""), "name", "bar");
     if floats {
         dom::set(&element, "role", "dialog");
@@ -63,13 +63,18 @@ pub fn arrange(context: &Rc<Context>, pieces: &mut Pieces) -> Element {
 }
 
 impl Panel {
+    fn name(&self, title: Option<String>) -> String {
+        self.context
+            .setting("heading")
+            .as_string()
+            .or(title)
+            .unwrap_or_else(|| self.context.say(Say::Heading))
+    }
+
     fn configure(&self) {
         let context = &self.context;
-        let own = context.setting("heading").as_string();
-        let heading = own.unwrap_or_else(|| context.say(Say::Heading));
-        dom::write(&self.heading, &heading);
         let Some(launcher) = &self.launcher else { return };
-        dom::set(&self.element, "aria-label", &heading);
+        dom::set(&self.element, "aria-label", &self.name(None));
         let is_open = context.host.has_attribute("open");
         let before = self.is_open.replace(Some(is_open));
         let had_focus = dom::find(&self.element, ":focus").is_some();
@@ -127,7 +132,12 @@ impl Panel {
 }
 
 impl Piece for Panel {
-    fn draw(self: Rc<Self>) {}
+    fn draw(self: Rc<Self>) {
+        let (threads, chat) = (self.context.store.threads(), self.context.store.chat());
+        let shown =
+            threads.items.iter().find(|thread| thread.id == chat.thread_id && !thread.title.is_empty());
+        self.heading.borrow_mut().set(&self.name(shown.map(|thread| thread.title.clone())));
+    }
 
     fn hear(self: Rc<Self>, signal: Signal) {
         match signal {

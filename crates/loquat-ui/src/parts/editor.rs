@@ -38,6 +38,8 @@ impl Editor {
         // A row that scrolls back into view is not in the page yet, and leaves the focus alone.
         if element.is_connected() {
             dom::focus(&field);
+            let element = element.clone();
+            tasks::run(move || dom::reveal(&element));
         }
         let edit = Rc::new(Edit { context: context.clone(), id, element, field, send });
         let (element, this) = (&edit.element, Rc::downgrade(&edit));

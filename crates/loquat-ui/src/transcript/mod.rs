@@ -196,7 +196,7 @@ impl Transcript {
             let mut rows = self.rows.borrow_mut();
             selection::preserve(&self.context.root, &mut || change(&mut rows, &chat));
             self.fill(&mut rows, &chat);
-            self.welcome.show(rows.len() == 0 && !chat.is_loading());
+            self.welcome.show(rows.len() == 0 && !chat.is_loading(), &self.element);
             self.status.borrow_mut().update(&self.context, &chat);
         }
         if !following || self.context.unsurveyed.get() > SURVEY_PIXELS {

@@ -15,7 +15,7 @@ use crate::strings::Say;
 pub struct Welcome {
     element: Element,
     prompts: Element,
-    shown: Cell<bool>,
+    shown: Cell<Option<bool>>,
 }
 
 impl Welcome {
@@ -25,13 +25,15 @@ impl Welcome {
         dom::set(&slot, "name", "welcome");
         dom::words(&slot, "div", "greeting", &context.say(Say::Welcome));
         let welcome =
-            Self { prompts: dom::child(&element, "div", "prompts"), element, shown: Cell::new(true) };
+            Self { prompts: dom::child(&element, "div", "prompts"), element, shown: Cell::default() };
         welcome.set_prompts(context);
         welcome
     }
 
-    pub fn show(&self, shown: bool) {
-        if self.shown.replace(shown) != shown {
+    /// A welcome that is too long for its `scroller` is read from the top.
+    pub fn show(&self, shown: bool, scroller: &Element) {
+        if self.shown.replace(Some(shown)) != Some(shown) {
+            dom::toggle(scroller, "data-welcome", shown);
             dom::show(&self.element, shown);
         }
     }

@@ -156,8 +156,7 @@ impl Menu {
         if let Some(option) = option(index) {
             dom::flag(&option, "aria-selected", true);
             dom::set(&self.input, "aria-activedescendant", &id(index));
-            let _ =
-                js::call_method(&option, "scrollIntoView", &[&js::strings(&[("block", Some("nearest"))])]);
+            dom::reveal(&option);
         }
     }
 
