@@ -18,6 +18,8 @@ pub struct Draft {
     pub carried: Vec<Part>,
     /// The host's own fields for the request.
     pub extras: Option<Value>,
+    /// Whose message it is, if not the person's.
+    pub role: Option<Role>,
 }
 
 /// A file that has been uploaded and not yet sent.
@@ -47,7 +49,7 @@ impl Draft {
     }
 
     pub(crate) fn message(&self, id: String) -> Message {
-        let mut message = Message::new(id, Role::User);
+        let mut message = Message::new(id, self.role.unwrap_or(Role::User));
         if !self.text.is_empty() {
             message.parts.push(Body::Text(self.text.clone()).into());
         }

@@ -3,6 +3,7 @@
 //! Invariant: no I/O, no clock, no DOM and no wire format, so that the browser, the server and the
 //! CLI reach the same conversation from the same events.
 
+mod a2ui;
 mod branch;
 mod card;
 mod chat;
@@ -19,6 +20,7 @@ mod reducer;
 mod run;
 mod snapshot;
 
+pub use a2ui::{A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
 pub use branch::*;
 pub use card::*;
 pub use chat::*;

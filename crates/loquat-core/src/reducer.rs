@@ -291,7 +291,7 @@ impl Conversation {
     pub(crate) fn set_activity(
         &mut self,
         id: String,
-        body: Body,
+        mut body: Body,
         replace: bool,
         subagent: Option<String>,
     ) -> Key {
@@ -299,6 +299,7 @@ impl Conversation {
         let key = known.unwrap_or_else(|| self.push(new_message(id, Role::Activity, subagent)));
         if replace || known.is_none() {
             let entry = self.edit(key);
+            crate::a2ui::carry_over(&mut entry.message.parts, &mut body);
             entry.message.parts = vec![body.into()];
             entry.rewrites += 1;
         }

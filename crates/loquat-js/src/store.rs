@@ -223,7 +223,12 @@ impl Store {
         }
     }
 
-    fn connect(self: &Rc<Self>, input: RunInput) {
+    fn connect(self: &Rc<Self>, mut input: RunInput) {
+        // As JSON, a catalog is its schemas without its renderers.
+        let catalog = js_sys::JSON::stringify(&js::get(&self.options(), "catalog"));
+        if let Some(value) = catalog.ok().and_then(|json| json.as_string()) {
+            input.context = vec![loquat_core::Context { description: "A2UI Custom Catalog".into(), value }];
+        }
         let settings = Settings::read(&self.options.borrow());
         let link = match settings {
             Ok(settings) => Link::new(self, settings),

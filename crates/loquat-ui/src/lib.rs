@@ -2,6 +2,7 @@
 //!
 //! Invariant: the DOM is built from nodes, never from an HTML string, and no input causes a panic.
 
+mod a2ui;
 mod composer;
 mod context;
 mod copy;

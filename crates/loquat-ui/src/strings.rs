@@ -170,16 +170,21 @@ impl Strings {
 
     fn pattern(&self, what: Say, argument: &JsValue) -> String {
         let line = |table: &'static str| table.split('\n').nth(what as usize).unwrap_or_default();
-        let mut own = JsValue::UNDEFINED;
-        if self.own.is_object() {
+        let own = self.own.is_object().then(|| {
             let (initial, rest) = line(KEYS).split_at(1);
-            own = js::get(&self.own, &(initial.to_ascii_lowercase() + rest));
-        }
+            self.replacement(&(initial.to_ascii_lowercase() + rest), argument)
+        });
+        own.flatten().unwrap_or_else(|| line(self.table).into())
+    }
+
+    /// The host's own words for `key`.
+    pub fn replacement(&self, key: &str, argument: &JsValue) -> Option<String> {
+        let mut own = if self.own.is_object() { js::get(&self.own, key) } else { return None };
         if own.is_function() {
             own =
                 js::call(&own, &JsValue::UNDEFINED, &[argument]).inspect_err(js::report).unwrap_or_default();
         }
-        own.as_string().unwrap_or_else(|| line(self.table).into())
+        own.as_string()
     }
 }
 

@@ -62,6 +62,20 @@ chat.cards = {
   },
 };
 
+chat.catalog = {
+  components: {
+    BoardingPass: {
+      description: 'A boarding pass',
+      schema: { properties: { passenger: { type: 'string' }, seat: { type: 'string' } }, required: ['passenger', 'seat'] },
+      render(container, { passenger, seat }) {
+        const pass = Object.assign(document.createElement('p'), { className: 'boarding-pass', textContent: `${passenger} is checked in` });
+        pass.append(Object.assign(document.createElement('b'), { textContent: `Seat ${seat}` }));
+        container.append(pass);
+      },
+    },
+  },
+};
+
 chat.addEventListener('loquat-command', (event) => {
   event.preventDefault();
   /** @type {CustomEvent} */ (event).detail.run();

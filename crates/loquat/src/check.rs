@@ -10,14 +10,15 @@ use loquat_wire::{Decoder, Protocol, Sink, Verifier};
 use reqwest::Url;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
 
-use crate::recording::{self, describe, one_line};
+use crate::check_a2ui;
+use crate::recording::{self, count, describe, one_line};
 
 /// The answer to one greeting is far smaller.
 const MAX_ANSWER_BYTES: usize = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A recorded stream, - for standard input, or an agent's URL, which is sent one short message
+    /// A recorded stream or an A2UI file, - for standard input, or an agent's URL, which is sent one short message
     #[arg(value_name = "FILE|URL")]
     source: PathBuf,
     /// A header for the request to a URL; may be repeated
@@ -29,11 +30,15 @@ pub struct Options {
     /// How long an agent may take to finish its run
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// A custom A2UI catalog, as JSON, whose components and functions surfaces may use
+    #[arg(long, value_name = "FILE")]
+    catalog: Option<PathBuf>,
 }
 
 /// Prints what is wrong with a stream. The code is 1 if any of it is a violation.
 pub fn run(options: Options) -> Result<ExitCode> {
     let mut checker = Checker::default();
+    let catalog = check_a2ui::catalog(options.catalog.as_deref())?;
     if let Some(url) = url(&options.source)? {
         let headers: Option<HeaderMap> =
             options.header.iter().map(|line| crate::serve::header(line)).collect();
@@ -55,12 +60,19 @@ pub fn run(options: Options) -> Result<ExitCode> {
             !has_port || options.source.exists(),
             "there is no such file; a URL starts with http:// or https://"
         );
-        let found = recording::decode(&options.source, &mut checker)?;
+        let bytes = recording::load(&options.source)?;
+        if let Some(messages) = check_a2ui::messages(&bytes)? {
+            return Ok(ExitCode::from(u8::from(!check_a2ui::report(&catalog, &messages)?)));
+        }
+        let found = recording::decode_loaded(&options.source, &bytes, &mut checker)?;
         if let Some(expected) = options.protocol.filter(|expected| *expected != found) {
             let message = format!("the file is in the {} format, not {}", found.name(), expected.name());
             checker.violation(0, "wrong-protocol", message);
         }
         checker.finish();
+    }
+    for problem in check_a2ui::problems(&catalog, &checker.conversation) {
+        checker.violation(checker.events, problem.code, check_a2ui::describe(&problem));
     }
     checker.printed?;
     recording::print(&summary(checker.events, checker.violations, checker.warnings, &checker.conversation))?;
@@ -135,7 +147,6 @@ fn cause(error: reqwest::Error) -> String {
 }
 
 fn summary(events: usize, violations: usize, warnings: usize, conversation: &Conversation) -> String {
-    let count = |number, noun| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
     let counts =
         [count(events, "event"), count(violations, "violation"), count(warnings, "warning")].join(", ");
     match &conversation.run().status {

@@ -3,6 +3,7 @@
 mod app;
 mod assets;
 mod check;
+mod check_a2ui;
 mod cli;
 mod export;
 mod recording;

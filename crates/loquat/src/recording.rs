@@ -12,12 +12,29 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// Decodes the file at `path`, or standard input for `-`.
 pub fn decode(path: &Path, sink: &mut dyn Sink) -> Result<Protocol> {
-    let is_stdin = path == Path::new("-");
-    let name = if is_stdin { "standard input".into() } else { one_line(&path.to_string_lossy()) };
-    let bytes = if is_stdin { read(io::stdin(), 0) } else { read_file(path) };
-    bytes
-        .and_then(|bytes| Ok(loquat_wire::recording::decode(&bytes, sink)?))
-        .with_context(|| format!("cannot read {name}"))
+    decode_loaded(path, &load(path)?, sink)
+}
+
+/// Decodes what [`load`] gave for `path`.
+pub fn decode_loaded(path: &Path, bytes: &[u8], sink: &mut dyn Sink) -> Result<Protocol> {
+    loquat_wire::recording::decode(bytes, sink).with_context(|| cannot_read(path))
+}
+
+/// The file at `path`, or standard input for `-`.
+pub fn load(path: &Path) -> Result<Vec<u8>> {
+    if path == Path::new("-") { read(io::stdin(), 0) } else { read_file(path) }
+        .with_context(|| cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> String {
+    let name =
+        if path == Path::new("-") { "standard input".into() } else { one_line(&path.to_string_lossy()) };
+    format!("cannot read {name}")
+}
+
+/// A number with its noun.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {

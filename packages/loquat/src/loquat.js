@@ -27,6 +27,15 @@
  * @property {string} [error]
  */
 /**
+ * A host's own A2UI components and functions.
+ * @typedef {object} Catalog
+ * @property {string} [catalogId]
+ * @property {Record<string, { description?: string, schema?: object, render?: Renderer<any>, element?: string }>} [components]
+ * @property {Record<string, { description?: string, schema?: object, call(args: any): unknown }>} [functions]
+ */
+/** @typedef {{ name: string, surfaceId: string, sourceComponentId: string, timestamp: string, context: any, userMessage?: string }} Action */
+/** @typedef {{ role: 'user' | 'developer', content: unknown } | void} Reply */
+/**
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
  * @typedef {Pick<Options, 'transport' | 'headers' | 'body'> & {
  *   fences?: Record<string, Renderer<Fence>>,
@@ -40,6 +49,9 @@
  *   confirm?: (request: { title: string, message: string, threadId: string }) => boolean | Promise<boolean>,
  *   proposal?: Proposal,
  *   proposals?: Proposal[],
+ *   catalog?: Catalog,
+ *   handlers?: Record<string, (action: Action) => Reply | Promise<Reply>>,
+ *   operations?: object[],
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
@@ -109,7 +121,7 @@ const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
 const TEXTS = words('endpoint protocol credentials cancel silenceTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals');
+const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
 
 /** @param {string} property */
 const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
@@ -365,7 +377,7 @@ export class LoquatMarkdown extends LoquatElement {
 }
 
 // Owners come first, so that a piece finds its own upgraded.
-const pieces = words('transcript composer followups thinking cards rail proposal proposals').map((name) => [name, class extends LoquatPiece {}]);
+const pieces = words('transcript composer followups thinking cards rail proposal proposals surface').map((name) => [name, class extends LoquatPiece {}]);
 for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(pieces) })) {
   if (!customElements.get(`loquat-${name}`)) customElements.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }

@@ -1,6 +1,7 @@
 //! The scripted demo: fixed answers, chosen by a word in the prompt.
 
 mod cards;
+mod flight;
 mod script;
 mod tools;
 
@@ -41,6 +42,7 @@ impl Demo {
             &[
                 "Ask me a question",
                 "Give me a form",
+                "Check in for my flight",
                 "Propose some changes",
                 "Show a custom card",
                 "What can the composer do?",
@@ -64,8 +66,12 @@ impl Agent for Demo {
             None if follows_card => cards::thanks,
             _ => by_word.unwrap_or(welcome),
         };
+        let submitted = flight::submitted(&input);
         let mut script = Script::start(input);
-        answer(&mut script);
+        match submitted {
+            Some(entered) => flight::confirm(&mut script, &entered),
+            None => answer(&mut script),
+        }
         pace::play(script.events)
     }
 }
@@ -85,6 +91,7 @@ fn answer_for(word: &str) -> Option<fn(&mut Script)> {
         "research" | "depth" => tools::research,
         "cite" | "source" | "citation" => cards::sources,
         "question" => cards::question,
+        "flight" | "surface" => flight::offer,
         "form" => cards::form,
         "propose" | "proposal" => cards::proposals,
         "card" => cards::custom,

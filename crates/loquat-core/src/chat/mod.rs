@@ -146,7 +146,8 @@ impl Chat {
 
     /// The message of a turn that failed before the agent accepted it.
     pub fn unsent(&self) -> Option<&Draft> {
-        self.turn.as_ref().filter(|turn| self.failure.is_some() && !turn.accepted).map(|turn| &turn.draft)
+        let turn = self.turn.as_ref().filter(|turn| self.failure.is_some() && !turn.accepted);
+        turn.map(|turn| &turn.draft).filter(|draft| draft.role.is_none())
     }
 
     /// Messages that wait for the current turn to finish. After a stop or a failure they stay.

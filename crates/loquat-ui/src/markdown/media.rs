@@ -66,7 +66,7 @@ impl MediaView {
         Self { element, _listeners: Vec::new() }
     }
 
-    fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
+    pub fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
         let fetchable = |url: &Url| matches!(url.protocol().as_str(), "data:" | "http:" | "https:");
         let Some(url) = js::resolve(url).filter(fetchable) else {
             return Self::file(context, description, None);

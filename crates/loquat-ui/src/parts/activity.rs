@@ -22,6 +22,9 @@ pub fn new(place: &Place, parent: &Element) -> Box<dyn Widget> {
         dom::append(&element, &hosted.slot);
         return Box::new(HostCard { element, hosted, kind: kind.into(), is_drawn: false });
     }
+    if kind == loquat_core::A2UI_ACTIVITY {
+        return crate::a2ui::widget(place, parent);
+    }
     let fold = Fold::new(place, dom::part(parent, "div", "activity"), Note::Fold);
     Icon::new(&fold.title, "", icons::SPARK);
     Box::new(Data { label: Line::new(&fold.title, "label clipped"), fold, view: None })
@@ -73,6 +76,9 @@ impl Item for Data {
 impl Widget for Data {
     fn update(&mut self, place: &Place) -> bool {
         let Body::Activity(activity) = &place.part().body else { return false };
+        if activity.kind == loquat_core::A2UI_ACTIVITY {
+            return false;
+        }
         self.label.set(&activity.kind);
         match self.fold.update(place, false) {
             Some(body) if self.view.is_none() || place.rewritten => {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use loquat_core::{Body, Media, Role};
+use loquat_js::Chunk;
 use web_sys::{Element, Text};
 
 use super::outline::Shape;
@@ -12,7 +13,7 @@ use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::markdown::MarkdownView;
 use crate::markdown::media::MediaView;
-use crate::parts::PARTS;
+use crate::parts::{PARTS, Parts};
 use crate::stack::{Item, Sight};
 use crate::strings::Say;
 
@@ -85,18 +86,25 @@ impl Widget for File {
 }
 
 /// Stands in for a view whose code is on its way, and offers to try again if that does not come.
-pub struct Awaited {
+pub struct Awaited<T: 'static> {
+    chunk: &'static Chunk<T>,
     element: Element,
     retried: Rc<Cell<bool>>,
     _click: Listener,
 }
 
-impl Awaited {
+impl Awaited<Parts> {
     pub fn new(context: &Rc<Context>, parent: &Element) -> Self {
+        Self::of(&PARTS, context, parent)
+    }
+}
+
+impl<T> Awaited<T> {
+    pub fn of(chunk: &'static Chunk<T>, context: &Rc<Context>, parent: &Element) -> Self {
         let (element, retried) = (dom::child(parent, "div", "awaited"), Rc::new(Cell::new(false)));
         let (owner, shown) = (context.clone(), element.clone());
-        PARTS.load(Box::new(move || {
-            if PARTS.get().is_some() {
+        chunk.load(Box::new(move || {
+            if chunk.get().is_some() {
                 return owner.redraw();
             }
             dom::words(&shown, "small", "", &owner.say(Say::NotLoaded));
@@ -107,11 +115,11 @@ impl Awaited {
             flag.set(true);
             owner.redraw();
         });
-        Self { element, retried, _click: click }
+        Self { chunk, element, retried, _click: click }
     }
 }
 
-impl Item for Awaited {
+impl<T> Item for Awaited<T> {
     fn element(&self) -> &Element {
         &self.element
     }
@@ -121,8 +129,8 @@ impl Item for Awaited {
     }
 }
 
-impl Widget for Awaited {
+impl<T> Widget for Awaited<T> {
     fn update(&mut self, _: &Place) -> bool {
-        PARTS.get().is_none() && !self.retried.get()
+        self.chunk.get().is_none() && !self.retried.get()
     }
 }

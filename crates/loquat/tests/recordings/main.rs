@@ -1,5 +1,6 @@
 //! `loquat export` and `loquat check`, through the real binary.
 
+mod a2ui;
 mod check;
 mod export;
 

@@ -1,0 +1,95 @@
+//! What the validator says, and the limits.
+
+use loquat_a2ui::{Catalog, validate};
+use serde_json::{Value, json};
+
+use crate::{apply, create, expand, texts, write};
+
+fn found(catalog: Value, messages: &[Value]) -> Vec<String> {
+    validate(&Catalog(catalog), messages).iter().map(|it| format!("{} {}", it.code, it.path)).collect()
+}
+
+#[test]
+fn each_fault_has_a_place_and_the_rest_is_drawn() {
+    let components = json!([
+        { "id": "root", "component": "Column", "children": ["ok", "lost", "root", "odd", "card", "rows", "gone"] },
+        { "id": "ok", "component": "Text", "text": "Fine", "variant": "huge" },
+        { "id": "odd", "component": "Chart" },
+        { "id": "card", "component": "Card", "children": ["ok"] },
+        { "id": "rows", "component": "List", "children": { "componentId": "ok", "path": "/n" } },
+        { "id": "gone", "component": "Text", "text": { "@path": "/nothing" } },
+    ]);
+    let messages = [create(components, json!({ "n": 1 }))];
+    assert_eq!(texts(&expand(&apply(&messages).shown[&0]).root), ["Fine"]);
+    let expected = [
+        "bad-path /components/rows/children",
+        "bad-property /components/ok/variant",
+        "cycle /components/root",
+        "missing-child /components/root",
+        "missing-data /components/gone/text",
+        "missing-property /components/card/child",
+        "unknown-component /components/odd/component",
+        "unknown-property /components/card/children",
+    ];
+    assert_eq!(found(Value::Null, &messages), expected);
+}
+
+#[test]
+fn bad_messages_are_named() {
+    let line = json!({ "id": "root", "component": "Divider" });
+    let start = create(json!([line, line, 7]), json!({ "list": [], "n": 1 }));
+    let messages = [
+        write("/a", json!(1)),
+        start.clone(),
+        start,
+        json!([]),
+        json!({ "beginRendering": {} }),
+        write("/list/4000000000", json!(1)),
+        write("/n/deeper", json!(1)),
+    ];
+    let expected = [
+        "unknown-surface /updateDataModel",
+        "duplicate-id /createSurface/components/1",
+        "bad-message /createSurface/components/2",
+        "surface-exists /createSurface",
+        "bad-message /",
+        "bad-version /version",
+        "bad-message /beginRendering",
+        "bad-path /updateDataModel",
+        "bad-path /updateDataModel",
+    ];
+    assert_eq!(found(Value::Null, &messages), expected);
+}
+
+#[test]
+fn a_custom_component_is_held_to_its_schema() {
+    let schema = json!({ "required": ["seat"], "properties": { "seat": { "type": "string" } } });
+    let catalog = json!({ "components": { "Ticket": { "schema": schema } } });
+    let check = |root| found(catalog.clone(), &[create(json!([root]), json!({}))]);
+    assert!(check(json!({ "id": "root", "component": "Ticket", "seat": { "@path": "/seat" } })).is_empty());
+    assert_eq!(
+        check(json!({ "id": "root", "component": "Ticket" })),
+        ["missing-property /components/root/seat"]
+    );
+    assert_eq!(
+        check(json!({ "id": "root", "component": "Ticket", "seat": 1 })),
+        ["bad-property /components/root/seat"]
+    );
+}
+
+#[test]
+fn depth_and_expanded_size_are_limited() {
+    let chain = |length: usize, width: usize| {
+        let id = |index: usize| if index == 0 { "root".into() } else { index.to_string() };
+        let link =
+            |index| json!({ "id": id(index), "component": "Row", "children": vec![id(index + 1); width] });
+        let end = json!({ "id": id(length), "component": "Text", "text": { "@path": "/text" } });
+        (0..length).map(link).chain([end]).collect::<Value>()
+    };
+    let first =
+        |components, text: &str| found(Value::Null, &[create(components, json!({ "text": text }))]).pop();
+    assert_eq!(first(chain(63, 1), "x"), None);
+    assert!(first(chain(64, 1), "x").unwrap().starts_with("too-deep"));
+    assert!(first(chain(40, 2), "x").unwrap().starts_with("too-large"));
+    assert!(first(chain(10, 2), &"x".repeat(100_000)).unwrap().starts_with("too-large"));
+}
