@@ -1,8 +1,9 @@
 // A2UI surfaces in a conversation.
+import { startLoquat } from '../agents/start.js';
 import { FORM, at, call, column, create, remove, show, text, update, write } from './support/a2ui.js';
 import { paragraphs } from './support/content.js';
 import { samplesOf } from './support/manual.js';
-import { expect, part, test } from './support/test.js';
+import { Chat, expect, part, test } from './support/test.js';
 
 const START = create(FORM, { name: '', note: 'One' });
 const field = (chat) => chat.element.getByLabel('Name', { exact: true });
@@ -137,4 +138,30 @@ test('docs/a2ui.md: "Your own catalog" works', async ({ chat, page }) => {
   await expect(page.locator('meter')).toHaveAttribute('title', 'RIPE');
   show(run, [write('/ripe', 0.75)]);
   await expect(page.locator('meter')).toHaveJSProperty('value', 0.75);
+});
+
+test('code that does not load can be asked for again', async ({ chat, site }) => {
+  site.missing = /chunk_surfaces/;
+  show(await chat.ask(), [START]).finish();
+  await expect(chat.transcript).toContainText('could not be loaded');
+  site.missing = undefined;
+  await chat.retryButton.click();
+  await expect(field(chat)).toBeVisible();
+});
+
+test("the demo's form is answered in place, with a component of the page", async ({ page }) => {
+  const loquat = await startLoquat();
+  try {
+    await page.goto(loquat.url);
+    const chat = new Chat(page.locator('loquat-chat'));
+    await page.getByRole('button', { name: 'Check in for my flight' }).click();
+    await page.getByLabel('Passenger').fill('Ada');
+    await page.getByLabel('Aisle').check();
+    await chat.button('Check in').click();
+    await expect(page.locator('.boarding-pass')).toHaveText(/Ada is checked in.*14C/);
+    await expect(surfaces(chat)).toHaveCount(1);
+    await expect(page.getByLabel('Passenger')).toHaveCount(0);
+  } finally {
+    loquat.stop();
+  }
 });

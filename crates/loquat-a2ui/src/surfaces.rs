@@ -14,8 +14,8 @@ const KINDS: &str = "createSurface, updateComponents, updateDataModel, deleteSur
 /// The messages in the content of an `a2ui-surface` activity, with those that Loquat has kept from the
 /// snapshots that it replaced.
 pub fn operations(content: &Value) -> impl Iterator<Item = &Value> {
-    let list = |key| content.get(key).and_then(Value::as_array);
-    list(A2UI_EARLIER).into_iter().chain(A2UI_LISTS.into_iter().find_map(list)).flatten()
+    let contents = content[A2UI_EARLIER].as_array().into_iter().flatten().chain([content]);
+    contents.filter_map(|content| A2UI_LISTS.iter().find_map(|key| content[key].as_array())).flatten()
 }
 
 /// The surfaces that a sequence of messages has made.

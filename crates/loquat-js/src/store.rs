@@ -227,7 +227,7 @@ impl Store {
         // As JSON, a catalog is its schemas without its renderers.
         let catalog = js_sys::JSON::stringify(&js::get(&self.options(), "catalog"));
         if let Some(value) = catalog.ok().and_then(|json| json.as_string()) {
-            input.context = vec![loquat_core::Context { description: "A2UI Custom Catalog".into(), value }];
+            input.context.push(loquat_core::Context { description: "A2UI Custom Catalog".into(), value });
         }
         let settings = Settings::read(&self.options.borrow());
         let link = match settings {

@@ -31,7 +31,6 @@ impl StoreElement {
         let is_missing = waits
             && match host.local_name().as_str() {
                 _ if await_language(host) => true,
-                "loquat-surface" => await_chunk(&crate::a2ui::A2UI, host),
                 "loquat-rail" => await_chunk(&layout::LAYOUT, host),
                 "loquat-chat" => layout::is_wanted(host) && await_chunk(&layout::LAYOUT, host),
                 "loquat-transcript" | "loquat-composer" | "loquat-followups" | "loquat-provider" => false,

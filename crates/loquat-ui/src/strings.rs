@@ -170,21 +170,16 @@ impl Strings {
 
     fn pattern(&self, what: Say, argument: &JsValue) -> String {
         let line = |table: &'static str| table.split('\n').nth(what as usize).unwrap_or_default();
-        let own = self.own.is_object().then(|| {
+        let mut own = JsValue::UNDEFINED;
+        if self.own.is_object() {
             let (initial, rest) = line(KEYS).split_at(1);
-            self.replacement(&(initial.to_ascii_lowercase() + rest), argument)
-        });
-        own.flatten().unwrap_or_else(|| line(self.table).into())
-    }
-
-    /// The host's own words for `key`.
-    pub fn replacement(&self, key: &str, argument: &JsValue) -> Option<String> {
-        let mut own = if self.own.is_object() { js::get(&self.own, key) } else { return None };
+            own = js::get(&self.own, &(initial.to_ascii_lowercase() + rest));
+        }
         if own.is_function() {
             own =
                 js::call(&own, &JsValue::UNDEFINED, &[argument]).inspect_err(js::report).unwrap_or_default();
         }
-        own.as_string()
+        own.as_string().unwrap_or_else(|| line(self.table).into())
     }
 }
 

@@ -139,12 +139,7 @@ fn pieces(context: &Rc<Context>, tag: &str, stand_in: Option<Element>) -> Pieces
         ("loquat-composer", ..) => pieces.push(Composer::new(context, &footer(root), None)),
         ("loquat-followups", ..) => pieces.push(Followups::new(context, root)),
         ("loquat-rail", Some(layout), _) => pieces.push((layout.rail)(context, root)),
-        ("loquat-surface", ..) if crate::a2ui::A2UI.get().is_some() => {
-            pieces.extend(crate::a2ui::A2UI.get().map(|a2ui| (a2ui.piece)(context)))
-        }
-        (_, _, Some(parts)) if tag != "loquat-rail" && tag != "loquat-surface" => {
-            pieces.push((parts.piece)(context, tag))
-        }
+        (_, _, Some(parts)) if tag != "loquat-rail" => pieces.push((parts.piece)(context, tag)),
         _ => drop(dom::words(root, "small", "", &context.say(Say::NotLoaded))),
     }
     pieces

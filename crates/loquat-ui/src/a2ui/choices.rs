@@ -5,7 +5,6 @@ use std::rc::Rc;
 use loquat_a2ui::{is_true, to_text};
 use loquat_js::js;
 use serde_json::Value;
-use web_sys::Element;
 
 use super::browser::ask;
 use super::inputs::{Wiring, new_id, wire};
@@ -38,10 +37,9 @@ pub fn picker(painter: &Painter, node: &Node) -> View {
         dom::set_all(&filter, &[("type", "search"), ("placeholder", &hint), ("aria-label", &hint)]);
         view.listeners.push(Listener::new(&filter, "input", move |event| {
             ask(event, "stopPropagation", &[]);
-            let folded = |holder: &Element, name| ask(&js::get(holder, name), "toLowerCase", &[]);
-            let wanted = folded(&typed, "value");
+            let wanted = js::text(&typed, "value").to_lowercase();
             for (label, ..) in options.iter() {
-                dom::show(label, ask(&folded(label, "textContent"), "includes", &[&wanted]).is_truthy());
+                dom::show(label, js::text(label, "textContent").to_lowercase().contains(&wanted));
             }
         }));
     }

@@ -1,5 +1,8 @@
 //! What surfaces say themselves: a host's key, the English and the German.
 
+use loquat_js::js;
+use wasm_bindgen::JsValue;
+
 use crate::context::{Context, language_of};
 use crate::strings::is_german;
 
@@ -26,6 +29,12 @@ pub fn say(context: &Context, words: Words) -> String {
 
 pub fn count(context: &Context, [key, english, german]: Words, number: Option<u32>) -> String {
     let usual = || if is_german(&language_of(&context.host)) { german } else { english }.into();
-    let pattern = context.strings.replacement(key, &number.into()).unwrap_or_else(usual);
+    let mut own = js::get(&context.setting("strings"), key);
+    if own.is_function() {
+        own = js::call(&own, &JsValue::UNDEFINED, &[&number.into()])
+            .inspect_err(js::report)
+            .unwrap_or_default();
+    }
+    let pattern = own.as_string().unwrap_or_else(usual);
     pattern.replace("{n}", &number.unwrap_or(0).to_string())
 }

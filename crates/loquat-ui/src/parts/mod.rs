@@ -50,6 +50,7 @@ fn piece(context: &Rc<Context>, tag: &str) -> Rc<dyn Piece> {
     add_styles(context);
     match tag {
         "loquat-thinking" => latest::Latest::new(context, Shape::Steps),
+        "loquat-surface" => crate::a2ui::piece(context),
         "loquat-cards" => latest::Latest::new(context, Shape::Card),
         _ => proposal::Proposals::new(context),
     }
