@@ -72,7 +72,7 @@ async function measure(script) {
   await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   const first = await spend([FIRST]);
   const update = await spend(Array.from({ length: UPDATES }, (_, index) => [message('updateDataModel', { path: `/rows/${index}/name`, value: `New ${index}` })]));
-  for (const text of [`Item ${ROWS - 1}`, `New ${UPDATES - 1}`]) await page.getByText(text).waitFor({ state: 'attached' });
+  for (const text of [`Item ${ROWS - 1}`, `New ${UPDATES - 1}`]) await page.getByText(text, { exact: true }).first().waitFor({ state: 'attached' });
   await page.close();
   return [first, update];
 }
