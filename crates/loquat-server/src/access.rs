@@ -17,8 +17,8 @@ use axum::response::Response;
 use tower_http::cors::{AllowCredentials, AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 use url::Url;
 
-use crate::Problem;
 use crate::token::{Cookie, Token};
+use crate::{Owner, Problem};
 
 /// The access rules of one server.
 #[derive(Clone, Debug)]
@@ -124,7 +124,8 @@ async fn check_site(
     Ok(next.run(request).await)
 }
 
-async fn check_token(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+async fn check_token(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Response {
+    request.extensions_mut().insert(Owner::OPERATOR);
     let Some(token) = &access.token else { return next.run(request).await };
     let secure = access.public_url.as_ref().is_some_and(|url| url.0.scheme() == "https");
     // Browsers attach the cookie unasked, so it counts for nothing from a site that only `*` admits.

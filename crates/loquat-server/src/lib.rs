@@ -6,6 +6,7 @@
 mod access;
 mod agent;
 mod listen;
+mod owner;
 mod problem;
 mod run;
 mod token;
@@ -20,6 +21,7 @@ use axum::routing::{get, post};
 pub use access::{Access, AllowedOrigin, PublicUrl};
 pub use agent::{Agent, Cancel, Events};
 pub use listen::{bind, serve};
+pub use owner::Owner;
 pub use problem::Problem;
 pub use token::Token;
 
