@@ -83,9 +83,7 @@ impl Mirror {
                 self.echoes.remove(id);
             }
             EventKind::Extension(Extension::Retract(ids)) => {
-                let thoughts = self.turn().filter(|message| message.role == Role::Reasoning);
-                self.retracted_thoughts =
-                    thoughts.map(|message| &message.id).filter(|id| ids.contains(id)).cloned().collect();
+                self.retracted_thoughts = crate::ag_ui::thoughts_among(&self.conversation, ids);
             }
             _ => {}
         }

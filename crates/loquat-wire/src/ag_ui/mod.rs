@@ -14,7 +14,7 @@ use crate::json::{self, Json, Names, Object, read_strictly};
 pub(crate) use read_event::text_role;
 pub(crate) use read_message::read_media;
 pub(crate) use write_event::Writer;
-pub use write_event::type_name;
+pub use write_event::{restatement, thoughts_among, type_name, write_sse};
 pub(crate) use write_message::write_media;
 
 pub(crate) const NAME: &str = "ag-ui";
@@ -75,6 +75,15 @@ pub fn messages_from_json(text: &str) -> Result<Vec<Message>, Diagnostic> {
         _ => report.violation("wrong-type", &["messages must be an array"]),
     })?;
     Ok(messages)
+}
+
+/// Reads one AG-UI message, keeping all that can be understood.
+pub fn message_from_json(text: &str) -> Option<Message> {
+    let mut message = None;
+    let _ = read_strictly(text, &mut |json, report| {
+        Object::read(json, "a message", report, &mut |object| message = read_message::message(object));
+    });
+    message
 }
 
 /// An event as an AG-UI object, with no SSE framing.

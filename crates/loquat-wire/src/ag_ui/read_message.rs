@@ -71,7 +71,7 @@ pub(super) fn messages<'a>(items: Vec<Json<'a>>, report: &'a Report) -> Vec<Mess
     messages
 }
 
-fn message(object: &mut Object) -> Option<Message> {
+pub(super) fn message(object: &mut Object) -> Option<Message> {
     let role = object.tag("role");
     let Some(role) = role_named(&role) else {
         object.unknown("unknown-role", "role", &role);

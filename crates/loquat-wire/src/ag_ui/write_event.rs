@@ -1,7 +1,7 @@
 //! Writes events.
 
 use loquat_core::{
-    Channel, Entity, Event, EventKind, Extension, Interrupt, Message, Role, RunOutcome, SubagentOutcome,
+    Channel, Conversation, Entity, Event, EventKind, Extension, Interrupt, Message, Role, RunOutcome, SubagentOutcome,
     Usage,
 };
 use serde_json::Value;
@@ -16,34 +16,45 @@ pub(crate) struct Writer;
 
 impl Write for Writer {
     fn write(&mut self, item: &Event, mirror: &Mirror, out: &mut Vec<u8>) {
-        // Early clients refuse an empty text delta.
-        if matches!(&item.kind, EventKind::TextDelta { delta, .. } if delta.is_empty() && item.metadata.is_none())
-        {
-            return;
-        }
-        send(item, out);
+        write_sse(item, out);
         if let EventKind::Extension(Extension::Rewrite { .. } | Extension::Retract(_)) = item.kind {
-            send(&restatement(mirror), out);
+            write_sse(&restatement(mirror.conversation.messages(), &mirror.retracted_thoughts), out);
         }
     }
 }
 
-fn send(item: &Event, out: &mut Vec<u8>) {
+/// Appends one SSE event to `out`, or none for an empty text delta, which early clients refuse.
+///
+/// Unlike an [`Encoder`](crate::Encoder) it keeps no conversation, so after a rewrite or a retraction
+/// the caller sends the [`restatement`].
+pub fn write_sse(item: &Event, out: &mut Vec<u8>) {
+    if matches!(&item.kind, EventKind::TextDelta { delta, .. } if delta.is_empty() && item.metadata.is_none())
+    {
+        return;
+    }
     out.extend_from_slice(b"data: ");
     event(&mut json::Writer::new(out), item);
     out.extend_from_slice(b"\n\n");
 }
 
-/// Takes text back from a client that knows only the standard events.
+/// The ids among `retracted` that name reasoning of the current turn. Ask before the retraction.
+pub fn thoughts_among(conversation: &Conversation, retracted: &[String]) -> Vec<String> {
+    let turn = conversation.messages().rev().take_while(|message| message.role != Role::User);
+    let thoughts = turn.filter(|message| message.role == Role::Reasoning && retracted.contains(&message.id));
+    let mut ids: Vec<_> = thoughts.map(|message| message.id.clone()).collect();
+    ids.reverse();
+    ids
+}
+
+/// Takes text back from a client that knows only the standard events, by saying what `remains`.
 ///
 /// A client keeps its activities and its reasoning if a snapshot has none. It needs the former kept,
 /// as no request holds them; reasoning that must go is sent empty if no other is left.
-fn restatement(mirror: &Mirror) -> Event {
+pub fn restatement<'a>(remains: impl Iterator<Item = &'a Message>, retracted_thoughts: &[String]) -> Event {
     let mut messages: Vec<Message> =
-        mirror.conversation.messages().filter(|message| message.role != Role::Activity).cloned().collect();
+        remains.filter(|message| message.role != Role::Activity).cloned().collect();
     if messages.iter().all(|message| message.role != Role::Reasoning) {
-        messages
-            .extend(mirror.retracted_thoughts.iter().map(|id| Message::with_text(id, Role::Reasoning, "")));
+        messages.extend(retracted_thoughts.iter().map(|id| Message::with_text(id, Role::Reasoning, "")));
     }
     let metadata = Some(json::single(RESTATES_KEY, Value::Bool(true)));
     Event { metadata, ..EventKind::MessagesSnapshot(messages).into() }

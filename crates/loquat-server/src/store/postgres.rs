@@ -1,0 +1,247 @@
+//! PostgreSQL, shared by any number of processes.
+//!
+//! Each renews a lease. Once that has lapsed, any other may end its runs, after which its own writes
+//! to them are refused.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::error::Error;
+use std::net::IpAddr;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use postgres::config::{Host, SslMode};
+use postgres::error::SqlState;
+use postgres::fallible_iterator::FallibleIterator;
+use postgres::types::{ToSql, Type};
+use postgres::{Client, Config, Statement};
+use tokio::sync::broadcast;
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::migrate::migrate;
+use super::pool::{Pool, Work};
+use super::sql::{Cell, Dialect, Param, Row, params};
+use super::{Notice, Peers, Sql, Store, StoreError};
+
+const WRITERS: usize = 4;
+const READERS: usize = 4;
+const RENEW_EVERY: Duration = Duration::from_secs(2);
+const NETWORK_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A notice may have 8,000 bytes.
+const KEYS_PER_NOTICE: usize = 300;
+
+/// The timeout frees the rows that a frozen process has locked.
+const SETTINGS: &str = "SET search_path = loquat; SET idle_in_transaction_session_timeout = '10s'";
+
+/// By the database's clock, so that those of the processes need not agree.
+const RENEW: &str = "INSERT INTO leases VALUES (?1, now() + interval '8 seconds')
+    ON CONFLICT (node) DO UPDATE SET until = excluded.until";
+
+/// Renewed until it is dropped.
+pub struct Lease(#[expect(dead_code, reason = "its thread sees it drop")] mpsc::Sender<()>);
+
+pub fn open(url: &str, node: Arc<str>, notices: broadcast::Sender<Notice>) -> Result<Store, StoreError> {
+    let target = Arc::new(Target::new(url, Arc::clone(&node))?);
+    let connection = || Connection { target: Arc::clone(&target), client: None, statements: HashMap::new() };
+
+    let mut own = connection();
+    own.begin(true)?;
+    own.script("SELECT pg_advisory_xact_lock(hashtext('loquat'))")?;
+    // Asked first, since a role may own the schema and yet not be allowed to make one.
+    if own.query("SELECT 1::bigint FROM pg_namespace WHERE nspname = 'loquat'", &[])?.is_empty() {
+        own.script("CREATE SCHEMA loquat")?;
+    }
+    migrate(&mut own)?;
+    own.script("DELETE FROM leases WHERE until < now(); LISTEN loquat")?;
+    own.query(RENEW, &params![&*node])?;
+
+    let (lease, held) = mpsc::channel();
+    let sender = notices.clone();
+    std::thread::Builder::new().name("loquat-peers".into()).spawn(move || own.attend(&held, &sender))?;
+    let connections = |count| (0..count).map(|_| connection()).collect();
+    Ok(Store {
+        // Jobs that shared a transaction could deadlock with those of another process.
+        writers: Pool::new(connections(WRITERS), Work::Writes { together: 1 })?,
+        readers: Pool::new(connections(READERS), Work::Reads)?,
+        peers: Peers::Leases(Lease(lease)),
+        node,
+        notices,
+    })
+}
+
+pub fn leaseholders(sql: &mut dyn Sql) -> Result<Vec<String>, StoreError> {
+    Ok(sql.query("SELECT node FROM leases WHERE until > now()", &[])?.iter_mut().map(Row::text).collect())
+}
+
+struct Target {
+    config: Config,
+    tls: MakeRustlsConnect,
+    node: Arc<str>,
+}
+
+impl Target {
+    fn new(url: &str, node: Arc<str>) -> Result<Self, StoreError> {
+        // The parser's own message could quote a password.
+        let form = "the address must have the form postgres://USER:PASSWORD@HOST/DATABASE, \
+            with an sslmode of disable or require if it has one";
+        let mut config: Config = url.parse().map_err(|_| StoreError::failed(form))?;
+        if config.get_ssl_mode() == SslMode::Prefer {
+            let is_local = config.get_hosts().iter().all(is_local) && config.get_hostaddrs().is_empty();
+            config.ssl_mode(if is_local { SslMode::Disable } else { SslMode::Require });
+        }
+        config.connect_timeout(NETWORK_TIMEOUT).tcp_user_timeout(NETWORK_TIMEOUT);
+        config.keepalives_idle(NETWORK_TIMEOUT).keepalives_interval(RENEW_EVERY);
+
+        let mut roots = rustls::RootCertStore::empty();
+        if config.get_ssl_mode() != SslMode::Disable {
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        }
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let tls = tls.map_err(StoreError::failed)?.with_root_certificates(roots).with_no_client_auth();
+        Ok(Self { config, tls: MakeRustlsConnect::new(tls), node })
+    }
+}
+
+fn is_local(host: &Host) -> bool {
+    match host {
+        Host::Tcp(name) => name == "localhost" || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()),
+        #[cfg(unix)]
+        Host::Unix(_) => true,
+    }
+}
+
+/// Connects when it is first used, and again at the next transaction after it has broken.
+struct Connection {
+    target: Arc<Target>,
+    client: Option<Client>,
+    statements: HashMap<String, Statement>,
+}
+
+impl Connection {
+    fn reconnect(&mut self) -> Result<(), StoreError> {
+        self.client = None;
+        self.statements.clear();
+        self.client = Some(self.target.config.connect(self.target.tls.clone())?);
+        self.script(SETTINGS)
+    }
+
+    fn client(&mut self) -> Result<&mut Client, StoreError> {
+        self.client.as_mut().ok_or_else(|| StoreError::failed("there is no connection"))
+    }
+
+    /// Renews the lease and passes on the notices of other processes, for as long as it is `held`.
+    fn attend(mut self, held: &mpsc::Receiver<()>, notices: &broadcast::Sender<Notice>) {
+        while held.try_recv() == Err(mpsc::TryRecvError::Empty) {
+            if self.listen_a_while(notices).is_err() {
+                std::thread::sleep(RENEW_EVERY / 4);
+                if self.reconnect().and_then(|()| self.script("LISTEN loquat")).is_ok() {
+                    let _ = notices.send(None);
+                } else {
+                    self.client = None;
+                }
+            }
+        }
+    }
+
+    fn listen_a_while(&mut self, notices: &broadcast::Sender<Notice>) -> Result<(), StoreError> {
+        let (node, until) = (Arc::clone(&self.target.node), Instant::now() + RENEW_EVERY);
+        self.query(RENEW, &params![&*node])?;
+        let mut notifications = self.client()?.notifications();
+        while let Some(left) = until.checked_duration_since(Instant::now())
+            && let Some(notice) = notifications.timeout_iter(left).next()?
+        {
+            let mut words = notice.payload().split(' ');
+            if words.next() != Some(&node) {
+                words.for_each(|key| drop(notices.send(key.parse().ok())));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sql for Connection {
+    fn dialect(&self) -> Dialect {
+        Dialect::Postgres
+    }
+
+    fn begin(&mut self, writes: bool) -> Result<(), StoreError> {
+        let begin = if writes {
+            "BEGIN ISOLATION LEVEL READ COMMITTED"
+        } else {
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        };
+        self.script(begin).or_else(|_| self.reconnect().and_then(|()| self.script(begin)))
+    }
+
+    fn script(&mut self, statements: &str) -> Result<(), StoreError> {
+        Ok(self.client()?.batch_execute(statements)?)
+    }
+
+    fn query(&mut self, text: &str, parameters: &[Param]) -> Result<Vec<Row>, StoreError> {
+        let (types, values): (Vec<_>, Vec<_>) = parameters.iter().map(typed).unzip();
+        let statement = match self.statements.get(text) {
+            Some(statement) => statement.clone(),
+            None => {
+                let statement = self.client()?.prepare_typed(&text.replace('?', "$"), &types)?;
+                self.statements.entry(text.into()).or_insert(statement).clone()
+            }
+        };
+        let values: Vec<_> = values.iter().map(Box::as_ref).collect();
+        let rows = self.client()?.query(&statement, &values)?;
+        rows.iter().map(|row| (0..row.len()).map(|at| cell(row, at)).collect::<Result<_, _>>().map(Row::new)).collect()
+    }
+
+    fn announce(&mut self, threads: &[i64]) -> Result<(), StoreError> {
+        for keys in threads.chunks(KEYS_PER_NOTICE) {
+            let keys: Vec<_> = keys.iter().map(i64::to_string).collect();
+            let notice = format!("{} {}", self.target.node, keys.join(" "));
+            self.query("SELECT pg_notify('loquat', ?1)", &params![&notice])?;
+        }
+        Ok(())
+    }
+}
+
+fn typed<'a>(parameter: &Param<'a>) -> (Type, Box<dyn ToSql + Sync + 'a>) {
+    match *parameter {
+        Param::Int(number) => (Type::INT8, Box::new(number)),
+        Param::Text(text) => (Type::TEXT, Box::new(text.map(escape))),
+        Param::Bytes(bytes) => (Type::BYTEA, Box::new(bytes)),
+    }
+}
+
+fn cell(row: &postgres::Row, at: usize) -> Result<Cell, StoreError> {
+    let cell = match *row.columns()[at].type_() {
+        Type::INT8 => row.try_get::<_, Option<_>>(at)?.map(Cell::Int),
+        Type::TEXT => row.try_get::<_, Option<_>>(at)?.map(unescape).map(Cell::Text),
+        Type::BYTEA => row.try_get::<_, Option<_>>(at)?.map(Cell::Bytes),
+        _ => None,
+    };
+    Ok(cell.unwrap_or(Cell::Null))
+}
+
+/// PostgreSQL's text cannot hold NUL, so it and U+0001 are each written as U+0001 and a digit.
+fn escape(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte > 1) {
+        return text.into();
+    }
+    text.replace('\u{1}', "\u{1}1").replace('\0', "\u{1}0").into()
+}
+
+fn unescape(text: String) -> String {
+    if text.contains('\u{1}') { text.replace("\u{1}0", "\0").replace("\u{1}1", "\u{1}") } else { text }
+}
+
+/// Leaves out an error's detail, which may quote a row.
+impl From<postgres::Error> for StoreError {
+    fn from(error: postgres::Error) -> Self {
+        match (error.as_db_error(), error.source()) {
+            (Some(error), _) if *error.code() == SqlState::DISK_FULL => Self::Full,
+            (Some(error), _) => Self::failed(error.message()),
+            (None, Some(cause)) => Self::Failed(format!("{error}: {cause}")),
+            (None, None) => Self::failed(error),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A whole thread as one JSON document.
+
+use axum::http::StatusCode;
+use loquat_core::{Ending, EventKind, Message};
+use loquat_wire::ag_ui::{event_to_json, message_from_json, message_to_json};
+use loquat_wire::json::parse;
+use serde_json::{Value, json};
+
+use super::messages::{self, Node};
+use super::runs::{self, Place, Run};
+use super::threads::{self, MAX_TITLE_CHARS, Name, Thread};
+use super::{Result, Sql, now};
+use crate::Problem;
+use crate::runs::{MAX_ID_BYTES, MAX_TOKENS, read_events};
+
+const VERSION: i64 = 1;
+
+/// Well below the 2^53 that a browser can count to.
+const MAX_EVENT_ID: i64 = 1 << 50;
+
+fn value(text: &str) -> Value {
+    parse(text).unwrap_or_default()
+}
+
+/// An active run is left out, apart from the messages that began it.
+pub fn export(sql: &mut dyn Sql, thread: &Thread) -> Result<Value> {
+    let messages = messages::all(sql, thread)?.into_iter().map(|node| {
+        json!({
+            "parent": node.parent,
+            "leftAt": node.left_at,
+            "ending": node.ending,
+            "feedback": node.feedback.as_deref().map(value),
+            "message": value(&node.body),
+        })
+    });
+    let runs = runs::all(sql, thread.key)?.into_iter().filter(|run| run.node.is_none()).map(|run| {
+        json!({
+            "runId": run.id,
+            "status": run.status,
+            "eventIds": [run.place.first, run.streamed, run.last],
+            "position": run.base,
+            "leaf": run.leaf,
+            "tokens": run.tokens,
+            "resume": run.resume.as_deref().map(value),
+            "events": run.closing.lines().map(value).collect::<Value>(),
+        })
+    });
+    let [state, prior_state] = thread.states(sql)?.map(|state| value(&state));
+    let mut document = json!({
+        "loquat": VERSION,
+        "id": thread.name.id,
+        "title": thread.title,
+        "renamed": thread.renamed,
+        "createdAt": thread.created,
+        "updatedAt": thread.updated,
+        "eventId": thread.last_event + i64::from(thread.running.is_some()),
+        "leaf": thread.leaf,
+        "state": state,
+        "priorState": prior_state,
+    });
+    (document["messages"], document["runs"]) = (messages.collect(), runs.collect());
+    Ok(document)
+}
+
+/// An export that has been checked.
+pub struct Import {
+    document: Value,
+    nodes: Vec<Node>,
+    messages: Vec<Message>,
+    runs: Vec<Run>,
+    leaf: i64,
+    last_event: i64,
+}
+
+impl Import {
+    pub fn new(mut document: Value) -> Result<Self, Problem> {
+        let wrong = |what: String| {
+            Problem::new(StatusCode::BAD_REQUEST, format!("This is not an export of a thread: {what}."))
+        };
+        if document["loquat"] != VERSION {
+            return Err(wrong(format!("its \"loquat\" is not {VERSION}")));
+        }
+        let [Value::Array(listed), Value::Array(listed_runs)] = ["messages", "runs"].map(|key| document[key].take())
+        else {
+            return Err(wrong("it needs the lists \"messages\" and \"runs\"".into()));
+        };
+        let (mut nodes, mut messages) = (Vec::new(), Vec::new());
+        for entry in listed {
+            let malformed = || wrong(format!("message {} is malformed", nodes.len() + 1));
+            let (node, message) = read_node(&entry, &nodes).ok_or_else(malformed)?;
+            nodes.push(node);
+            messages.push(message);
+        }
+        let leaf = up_to(&document["leaf"], nodes.len() as i64).ok_or_else(|| wrong("its \"leaf\" is no message".into()))?;
+        let mut number = leaf;
+        while number > 0 {
+            let node = &mut nodes[number as usize - 1];
+            (node.active, number) = (true, node.parent);
+        }
+        let mut runs: Vec<Run> = Vec::new();
+        for entry in listed_runs {
+            let run = read_run(&entry, runs.last().map_or(0, |run| run.last), &nodes);
+            runs.push(run.ok_or_else(|| wrong(format!("run {} is malformed", runs.len() + 1)))?);
+        }
+        let last_event = up_to(&document["eventId"], MAX_EVENT_ID).unwrap_or(0);
+        let last_event = last_event.max(runs.last().map_or(1, |run| run.last));
+        Ok(Self { document, nodes, messages, runs, leaf, last_event })
+    }
+
+    pub fn store(self, sql: &mut dyn Sql, name: &Name) -> Result<Thread> {
+        let Self { document, nodes, messages, runs, leaf, last_event } = self;
+        let taken = || Problem::new(StatusCode::CONFLICT, "A thread with this id exists.").code("thread_exists");
+        let mut thread = threads::create(sql, name)?.ok_or_else(taken)?;
+        let time = |key| up_to(&document[key], now()).unwrap_or_else(now);
+        (thread.created, thread.updated) = (time("createdAt"), time("updatedAt"));
+        (thread.leaf, thread.length) = (leaf, nodes.iter().filter(|node| node.active).count());
+        (thread.messages, thread.last_event) = (nodes.len() as i64, last_event);
+        thread.renamed = document["renamed"] == true;
+        thread.set_title(sql, document["title"].as_str().unwrap_or_default(), MAX_TITLE_CHARS)?;
+        let state = |key| document.get(key).map_or("{}".into(), Value::to_string);
+        thread.set_states(sql, &state("state"), Some(&state("priorState")))?;
+        messages::insert(sql, &thread, &nodes.into_iter().zip(&messages).collect::<Vec<_>>())?;
+        for mut run in runs {
+            run.place.thread = thread.key;
+            run.save(sql)?;
+        }
+        thread.save(sql)?;
+        Ok(thread)
+    }
+}
+
+fn up_to(value: &Value, most: i64) -> Option<i64> {
+    value.as_i64().filter(|number| (0..=most).contains(number))
+}
+
+fn optional(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| value.to_string())
+}
+
+/// The length of the path that ends with the message of this number.
+fn length_at(nodes: &[Node], number: i64) -> usize {
+    nodes[..number as usize].last().map_or(0, |node| node.depth + 1)
+}
+
+fn read_node(entry: &Value, earlier: &[Node]) -> Option<(Node, Message)> {
+    let message = message_from_json(&entry["message"].to_string())?;
+    let parent = up_to(&entry["parent"], earlier.len() as i64)?;
+    let endings = [Ending::Stopped, Ending::Incomplete].map(messages::ending_name);
+    let node = Node {
+        number: earlier.len() as i64 + 1,
+        parent,
+        depth: length_at(earlier, parent),
+        active: false,
+        left_at: up_to(&entry["leftAt"], MAX_EVENT_ID).unwrap_or(0),
+        ending: endings.into_iter().find(|name| entry["ending"] == *name).map(Into::into),
+        feedback: optional(&entry["feedback"]),
+        body: message_to_json(&message),
+    };
+    Some((node, message))
+}
+
+fn read_run(entry: &Value, after: i64, nodes: &[Node]) -> Option<Run> {
+    let [first, streamed, last] = [0, 1, 2].map(|at| up_to(&entry["eventIds"][at], MAX_EVENT_ID));
+    let (first, streamed, last) = (first?, streamed?, last?);
+    let leaf = up_to(&entry["leaf"], nodes.len() as i64)?;
+    let events = read_events(entry["events"].as_array()?.iter().map(Value::to_string));
+    let closes = matches!(events.last()?.kind, EventKind::RunFinished { .. } | EventKind::RunError { .. });
+    (closes && after < first && first <= streamed && streamed + 1 < last).then_some(())?;
+    Some(Run {
+        place: Place { thread: 0, first },
+        streamed,
+        last,
+        id: entry["runId"].as_str().filter(|id| id.len() <= MAX_ID_BYTES)?.into(),
+        status: runs::ENDS.into_iter().find(|status| entry["status"] == *status)?.into(),
+        base: up_to(&entry["position"], length_at(nodes, leaf) as i64)? as usize,
+        leaf,
+        tokens: [0, 1].map(|at| up_to(&entry["tokens"][at], MAX_TOKENS).unwrap_or(0)),
+        resume: optional(&entry["resume"]),
+        closing: events.iter().map(event_to_json).collect::<Vec<_>>().join("\n"),
+        ..Run::default()
+    })
+}
