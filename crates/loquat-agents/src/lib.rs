@@ -11,7 +11,7 @@ use loquat_core::{EventKind, RunInput};
 
 pub use demo::Demo;
 pub use replay::Replay;
-pub use upstream::{Upstream, http_client};
+pub use upstream::{Upstream, http_client, install_tls};
 
 fn new_id() -> String {
     uuid::Uuid::new_v4().simple().to_string()

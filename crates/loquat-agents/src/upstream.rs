@@ -25,12 +25,17 @@ pub struct Upstream {
     headers: HeaderMap,
 }
 
-/// A client for the agent at `url`. It follows a redirect only within that origin, and only one that
-/// repeats the request, so credentials and messages go nowhere else.
-pub fn http_client(url: &Url) -> reqwest::Result<Client> {
+/// Chooses the cryptography that every HTTP client of the process needs.
+pub fn install_tls() {
     // This fails only if the application has chosen a provider already.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile")]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// A client for the agent at `url`. It follows a redirect only within that origin, and only one that
+/// repeats the request, so credentials and messages go nowhere else.
+pub fn http_client(url: &Url) -> reqwest::Result<Client> {
+    install_tls();
     let origin = url.origin();
     let redirects = redirect::Policy::custom(move |attempt| {
         let repeats =

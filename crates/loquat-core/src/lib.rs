@@ -3,6 +3,8 @@
 //! Invariant: no I/O, no clock, no DOM and no wire format, so that the browser, the server and the
 //! CLI reach the same conversation from the same events.
 
+#[cfg(feature = "attachments")]
+pub mod attachment;
 mod card;
 mod chat;
 mod conversation;

@@ -10,15 +10,18 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
+use axum::routing::post;
 use tower_http::cors::{AllowCredentials, AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 use url::Url;
 
+use crate::identity::{self, Hook};
 use crate::token::{Cookie, Token};
-use crate::{Owner, Problem};
+use crate::{Guests, Owner, Problem, Rate};
 
 /// The access rules of one server.
 #[derive(Clone, Debug)]
@@ -30,8 +33,15 @@ pub struct Access {
     pub public_url: Option<PublicUrl>,
     /// Other sites whose pages may use the server.
     pub origins: Vec<AllowedOrigin>,
-    /// What private routes ask for. With `None` they are open.
+    /// What makes a caller the operator. With no token, hook or guests, everyone is.
     pub token: Option<Token>,
+    /// Admits callers with no credentials, each as an owner of its own.
+    pub guests: Option<Guests>,
+    /// The limit for each user, and for all guests at one address.
+    pub rate: Option<Rate>,
+    /// The limit for the operator.
+    pub operator_rate: Option<Rate>,
+    pub(crate) hook: Option<Hook>,
 }
 
 /// The http or https address of a proxy in front of the server.
@@ -43,9 +53,33 @@ pub struct PublicUrl(Url);
 pub struct AllowedOrigin(String);
 
 impl Access {
+    /// The requests a minute that [`Self::rate`] allows at first.
+    pub const REQUESTS_PER_MINUTE: u32 = 600;
+
     /// Rules for a server that listens on `address`: its own pages only, and no token.
     pub fn new(address: SocketAddr) -> Self {
-        Self { address, host_name: None, public_url: None, origins: Vec::new(), token: None }
+        Self {
+            address,
+            host_name: None,
+            public_url: None,
+            origins: Vec::new(),
+            token: None,
+            guests: None,
+            rate: Rate::per_minute(Self::REQUESTS_PER_MINUTE),
+            operator_rate: None,
+            hook: None,
+        }
+    }
+
+    /// Has `hook` name the user behind each request that does not bear the operator's or a guest's token.
+    ///
+    /// `Ok(None)` is for a request without the hook's credentials, which is refused unless it is the
+    /// operator's or a guest's. `Err` is sent as it is. Names that start with `guest:` are the guests'.
+    pub fn owner_hook<F>(&mut self, hook: impl Fn(&Parts) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = Result<Option<Owner>, Problem>> + Send + 'static,
+    {
+        self.hook = Some(Hook(Arc::new(move |request| Box::pin(hook(request)))));
     }
 
     /// Whether only this machine can reach the server.
@@ -63,14 +97,28 @@ impl Access {
             .allow_methods(AllowMethods::mirror_request())
             .allow_headers(AllowHeaders::mirror_request())
             .allow_credentials(AllowCredentials::predicate(move |origin, _| listed.lists(origin.as_bytes())))
+            .expose_headers([header::RETRY_AFTER])
             .allow_private_network(true)
             .max_age(Duration::from_secs(600));
         routes.layer(cors).layer(from_fn_with_state(access, check_site))
     }
 
-    /// As [`Self::public`], and asks for the token too.
+    /// As [`Self::public`], and admits only callers who are known and within their rate. Each
+    /// request gets its [`Owner`].
     pub fn private(&self, routes: Router) -> Router {
-        self.public(routes.route_layer(from_fn_with_state(Arc::new(self.clone()), check_token)))
+        self.public(routes.route_layer(from_fn_with_state(Arc::new(self.clone()), identity::admit)))
+    }
+
+    /// `POST /guest`.
+    pub(crate) fn guest_route(&self) -> Router {
+        self.public(
+            Router::new().route("/guest", post(identity::new_guest)).with_state(Arc::new(self.clone())),
+        )
+    }
+
+    pub(crate) fn cookie(&self) -> Cookie {
+        let secure = self.public_url.as_ref().is_some_and(|url| url.0.scheme() == "https");
+        Cookie { port: self.address.port(), secure }
     }
 
     fn public_host(&self) -> Option<&str> {
@@ -90,7 +138,7 @@ impl Access {
     }
 
     /// Whether the request is from one of the server's own pages, a listed site, or no page at all.
-    fn trusts(&self, headers: &HeaderMap) -> bool {
+    pub(crate) fn trusts(&self, headers: &HeaderMap) -> bool {
         let Some(origin) = headers.get(header::ORIGIN).map(HeaderValue::as_bytes) else { return true };
         let own = host(headers).filter(|host| self.is_own_name(host.host()));
         own.is_some_and(|host| origin.eq_ignore_ascii_case(format!("http://{host}").as_bytes()))
@@ -122,18 +170,6 @@ async fn check_site(
         return Err(Problem::new(StatusCode::FORBIDDEN, detail));
     }
     Ok(next.run(request).await)
-}
-
-async fn check_token(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Response {
-    request.extensions_mut().insert(Owner::OPERATOR);
-    let Some(token) = &access.token else { return next.run(request).await };
-    let secure = access.public_url.as_ref().is_some_and(|url| url.0.scheme() == "https");
-    // Browsers attach the cookie unasked, so it counts for nothing from a site that only `*` admits.
-    let cookie = Cookie { port: access.address.port(), secure, counts: access.trusts(request.headers()) };
-    match token.intercept(&request, &cookie) {
-        Some(response) => response,
-        None => next.run(request).await,
-    }
 }
 
 fn host(headers: &HeaderMap) -> Option<Authority> {

@@ -5,9 +5,14 @@
 
 mod access;
 mod agent;
+mod attachments;
+mod body;
+mod guest;
+mod identity;
 mod listen;
 mod owner;
 mod problem;
+mod rate;
 mod run;
 mod token;
 
@@ -20,10 +25,13 @@ use axum::routing::{get, post};
 
 pub use access::{Access, AllowedOrigin, PublicUrl};
 pub use agent::{Agent, Cancel, Events};
+pub use attachments::Attachments;
+pub use guest::Guests;
 pub use listen::{bind, serve};
 pub use owner::Owner;
 pub use problem::Problem;
-pub use token::Token;
+pub use rate::Rate;
+pub use token::{Token, bearer};
 
 /// The most bytes that a request body may have. A request holds the whole history, images included.
 pub const MAX_BODY_BYTES: usize = 32 << 20;
@@ -36,7 +44,10 @@ pub fn router(agent: impl Agent, access: &Access) -> Router {
         .route("/agent/{protocol}", post(run::start).fallback(not_post))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(Arc::new(agent) as Arc<dyn Agent>);
-    access.private(runs).merge(access.public(Router::new().route("/healthz", get("ok\n"))))
+    access
+        .private(runs)
+        .merge(access.guest_route())
+        .merge(access.public(Router::new().route("/healthz", get("ok\n"))))
 }
 
 #[cfg(doctest)]

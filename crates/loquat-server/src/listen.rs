@@ -26,5 +26,5 @@ pub async fn serve(listener: TcpListener, router: Router) -> io::Result<()> {
         let _ = connection.set_nodelay(true);
     });
     // Given as it is, the router would be rebuilt for every connection.
-    axum::serve(listener, router.into_make_service()).await
+    axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).await
 }

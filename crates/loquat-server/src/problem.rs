@@ -16,6 +16,11 @@ impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         Self { status, detail: detail.into() }
     }
+
+    /// As a page for a person to read.
+    pub(crate) fn into_text(self) -> Response {
+        (self.status, self.detail).into_response()
+    }
 }
 
 impl IntoResponse for Problem {

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use axum::extract::Request;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 use url::form_urlencoded;
-
-use crate::Problem;
 
 /// A secret that admits its bearer. `Debug` does not show it.
 #[derive(Clone)]
@@ -19,7 +18,6 @@ pub(crate) struct Cookie {
     /// In its name, because browsers share cookies between the ports of a host.
     pub port: u16,
     pub secure: bool,
-    pub counts: bool,
 }
 
 impl Token {
@@ -37,35 +35,53 @@ impl Token {
         form_urlencoded::byte_serialize(self.0.as_bytes()).collect()
     }
 
-    /// The answer to a request that is not to go through: a refusal, or the trade for a cookie.
-    pub(crate) fn intercept(&self, request: &Request, cookie: &Cookie) -> Option<Response> {
-        let headers = request.headers();
-        let name = format!("loquat-{}", cookie.port);
-        let query = request.uri().query().unwrap_or_default();
-        let offered = query.split('&').find_map(|pair| pair.strip_prefix("token="));
-        // A pasted token may hold a `+`, and never holds a space.
-        let offered = offered.map(|text| text.replace('+', "%2B").replace('=', "%3D"));
-        let offered = offered.iter().flat_map(|text| form_urlencoded::parse(text.as_bytes())).next();
-        if request.method() == Method::GET && offered.is_some_and(|(token, _)| same(&token, &self.0)) {
-            let secure = if cookie.secure { "; Secure" } else { "" };
-            let cookie = format!("{name}={}; Path=/; HttpOnly; SameSite=Strict{secure}", self.escaped());
-            return Some(trade(request, cookie));
-        }
+    pub(crate) fn is(&self, text: &str) -> bool {
+        same(text, &self.0)
+    }
 
-        let bearer = values(headers, header::AUTHORIZATION)
-            .filter_map(|value| value.split_once(' '))
-            .any(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && same(token.trim(), &self.0));
-        let in_cookie = values(headers, header::COOKIE)
-            .flat_map(|value| value.split(';'))
-            .filter_map(|pair| pair.trim().split_once('='))
-            .any(|(key, token)| key == name && same(token, &self.escaped()));
-        (!(bearer || in_cookie && cookie.counts)).then(|| refusal(headers))
+    pub(crate) fn is_in_cookie(&self, headers: &HeaderMap, cookie: &Cookie) -> bool {
+        let name = cookie.name();
+        cookies(headers).any(|(key, token)| key == name && same(token, &self.escaped()))
+    }
+
+    /// The answer to a request that has the token in its address.
+    pub(crate) fn trade(&self, request: &Parts, cookie: &Cookie) -> Option<Response> {
+        offered(request).filter(|token| request.method == Method::GET && self.is(token))?;
+        let (name, secure) = (cookie.name(), if cookie.secure { "; Secure" } else { "" });
+        Some(trade(request, format!("{name}={}; Path=/; HttpOnly; SameSite=Strict{secure}", self.escaped())))
     }
 }
 
+impl Cookie {
+    fn name(&self) -> String {
+        format!("loquat-{}", self.port)
+    }
+}
+
+/// The value of `?token=`.
+pub(crate) fn offered(request: &Parts) -> Option<String> {
+    let text = request.uri.query()?.split('&').find_map(|pair| pair.strip_prefix("token="))?;
+    // Not decoded as a form: a pasted token may hold a `+`, and never holds a space.
+    Some(percent_decode_str(text).decode_utf8_lossy().into())
+}
+
+/// The token in `Authorization: Bearer TOKEN`.
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    values(headers, header::AUTHORIZATION).find_map(|value| {
+        let (scheme, token) = value.split_once(' ').unwrap_or((value, ""));
+        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    })
+}
+
+pub(crate) fn cookies(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
+    values(headers, header::COOKIE)
+        .flat_map(|value| value.split(';'))
+        .filter_map(|pair| pair.trim().split_once('='))
+}
+
 /// Sets the cookie, and sends the browser to the same address without the token.
-fn trade(request: &Request, cookie: String) -> Response {
-    let uri = request.uri();
+fn trade(request: &Parts, cookie: String) -> Response {
+    let uri = &request.uri;
     let rest: Vec<_> =
         uri.query().unwrap_or_default().split('&').filter(|pair| !pair.starts_with("token=")).collect();
     // Relative, so that it also holds behind a proxy that adds a path.
@@ -76,21 +92,11 @@ fn trade(request: &Request, cookie: String) -> Response {
     let headers = [(header::SET_COOKIE, cookie), (header::CACHE_CONTROL, "no-store".into())];
     let private = [(header::REFERRER_POLICY, "no-referrer")];
     // After a link on another site, a redirect would still count as that site's and lack the cookie.
-    if request.headers().get("sec-fetch-site").is_some_and(|site| site == "cross-site") {
+    if request.headers.get("sec-fetch-site").is_some_and(|site| site == "cross-site") {
         return (headers, private, [(header::REFRESH, format!("0; url={target}"))], "Opening…")
             .into_response();
     }
     (StatusCode::SEE_OTHER, headers, private, [(header::LOCATION, target)]).into_response()
-}
-
-fn refusal(headers: &HeaderMap) -> Response {
-    let detail = "This server needs its token. Open its address with ?token=TOKEN, as printed when it started, \
-                  or send the header Authorization: Bearer TOKEN.";
-    let (status, challenge) = (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")]);
-    if headers.get("sec-fetch-mode").is_some_and(|mode| mode == "navigate") {
-        return (status, challenge, detail).into_response();
-    }
-    (challenge, Problem::new(status, detail)).into_response()
 }
 
 /// Other programs' cookies share the header, and need not be ASCII.

@@ -1,6 +1,7 @@
 //! The server, through real HTTP.
 
 mod access;
+mod identity;
 mod runs;
 
 use futures_util::{StreamExt, stream};

@@ -1,0 +1,128 @@
+//! Attachments that leave with a thread, arrive with one, or come from an older archive.
+
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use loquat_core::attachment::{Archived, Locator, Reason, Reference, Tombstone};
+use serde_json::Value;
+
+use super::{Attachments, blocking};
+use crate::{Owner, Problem, body};
+
+const MAX_ENTRIES: usize = 1000;
+
+impl Attachments {
+    /// Each file of a thread as its reference with `data` in base64, or as a tombstone if it is damaged.
+    pub async fn export(&self, owner: &Owner, thread: &str) -> Result<Vec<Value>, Problem> {
+        let folder = format!("{}/attachments", self.layout_of(owner).conversation(thread));
+        let mut entries = Vec::new();
+        for path in self.files.list(&folder).await? {
+            let Some(Ok(asset)) = path.filename().map(str::parse) else { continue };
+            let Some(reference) = self.find(owner, thread, &asset).await? else { continue };
+            entries.push(match self.read(&reference).await? {
+                Ok(bytes) => {
+                    let mut entry = reference.to_json();
+                    entry["data"] = blocking(move || BASE64_STANDARD.encode(bytes)).await?.into();
+                    entry
+                }
+                Err(reason) => Tombstone::of(&reference, reason).to_json(),
+            });
+        }
+        Ok(entries)
+    }
+
+    /// Stores what [`Self::export`] gave, under any owner and thread; asset ids stay the same. If one
+    /// entry is damaged, none is stored.
+    pub async fn import(&self, owner: &Owner, thread: &str, entries: Vec<Value>) -> Result<(), Problem> {
+        check_count(&entries)?;
+        let max_bytes = self.max_bytes;
+        let unpack = move |(index, entry): (usize, Value)| {
+            if entry["kind"] == "unavailable" {
+                return None;
+            }
+            let bytes = entry["data"].as_str().and_then(|data| BASE64_STANDARD.decode(data).ok());
+            Some(match Reference::from_json(&entry).zip(bytes) {
+                Some((_, bytes)) if bytes.len() > max_bytes => Err(body::too_large("file", max_bytes)),
+                Some((reference, bytes)) if reference.matches(&bytes) => Ok((reference, bytes)),
+                _ => {
+                    let detail = format!("Attachment {} is not a reference with matching data.", index + 1);
+                    Err(Problem::new(StatusCode::BAD_REQUEST, detail))
+                }
+            })
+        };
+        let files: Result<Vec<_>, _> =
+            blocking(move || entries.into_iter().enumerate().filter_map(unpack).collect()).await?;
+        for (Reference { mime, name, .. }, bytes) in files? {
+            self.put(owner, thread, bytes.into(), mime, &name).await?;
+        }
+        Ok(())
+    }
+
+    /// Brings the references of an archive into a thread, in order. Nothing is fetched from a URL, and
+    /// only the operator's paths may lead outside the owner's own folder.
+    pub async fn migrate(
+        &self,
+        owner: &Owner,
+        thread: &str,
+        entries: &[Value],
+    ) -> Result<Vec<Result<Reference, Tombstone>>, Problem> {
+        check_count(entries)?;
+        let mut migrated = Vec::new();
+        for entry in entries {
+            let (content, mime, lost) = match Archived::read(entry) {
+                Archived::Unavailable(tombstone) => {
+                    migrated.push(Err(tombstone));
+                    continue;
+                }
+                Archived::Stored(reference) => {
+                    let content = match self.obstacle(owner, &reference.path).await? {
+                        Some(Reason::Unsupported) => Err(Reason::Invalid),
+                        Some(Reason::LegacyNotFound) => Err(Reason::NotFound),
+                        Some(reason) => Err(reason),
+                        None => self.read(&reference).await?,
+                    };
+                    (content, reference.mime.clone(), Tombstone::of(&reference, Reason::NotFound))
+                }
+                Archived::Legacy { locator, mime, otherwise } => {
+                    (self.fetch(owner, locator).await?, mime, otherwise)
+                }
+            };
+            migrated.push(match content {
+                Ok(bytes) => Ok(self.put(owner, thread, bytes, mime, &lost.name).await?),
+                Err(reason) => Err(lost.because(reason)),
+            });
+        }
+        Ok(migrated)
+    }
+
+    async fn fetch(&self, owner: &Owner, locator: Locator) -> Result<Result<Bytes, Reason>, Problem> {
+        Ok(match locator {
+            Locator::Bytes(bytes) if bytes.len() > self.max_bytes => Err(Reason::TooLarge),
+            Locator::Bytes(bytes) => Ok(bytes.into()),
+            Locator::Path(path) => match self.obstacle(owner, &path).await? {
+                Some(reason) => Err(reason),
+                None => self.files.read(&path).await?.ok_or(Reason::LegacyNotFound),
+            },
+        })
+    }
+
+    /// Why `owner` cannot have the file at `path`.
+    async fn obstacle(&self, owner: &Owner, path: &str) -> Result<Option<Reason>, Problem> {
+        if !owner.is_operator() && !self.layout_of(owner).holds(path) {
+            return Ok(Some(Reason::Unsupported));
+        }
+        Ok(match self.files.length(path).await? {
+            None => Some(Reason::LegacyNotFound),
+            Some(length) => (length > self.max_bytes as u64).then_some(Reason::TooLarge),
+        })
+    }
+}
+
+fn check_count(entries: &[Value]) -> Result<(), Problem> {
+    if entries.len() > MAX_ENTRIES {
+        let detail = format!("A list may have up to {MAX_ENTRIES} attachments.");
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! Reading a request's body, up to a limit.
+
+use std::time::Duration;
+
+use axum::body::{Bytes, HttpBody};
+use axum::extract::Request;
+use axum::http::{StatusCode, header};
+use futures_util::StreamExt;
+use tokio::time::timeout;
+
+use crate::Problem;
+
+const MAX_SILENCE: Duration = Duration::from_secs(60);
+/// How long the rest of a refused body is read and thrown away.
+const LINGER: Duration = Duration::from_secs(5);
+
+/// The body, or a 413 as soon as it is known to be over `limit`. `what` is its name in the refusal.
+pub(crate) async fn read(request: Request, limit: usize, what: &str) -> Result<Bytes, Problem> {
+    let awaits_leave = request.headers().contains_key(header::EXPECT);
+    let mut is_over = request.body().size_hint().lower() > limit as u64;
+    if is_over && awaits_leave {
+        return Err(too_large(what, limit));
+    }
+    let mut chunks = request.into_body().into_data_stream();
+    let mut bytes = Vec::new();
+    while !is_over {
+        match timeout(MAX_SILENCE, chunks.next()).await {
+            Ok(None) => return Ok(bytes.into()),
+            Ok(Some(Ok(chunk))) if bytes.len() + chunk.len() > limit => is_over = true,
+            Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
+            Ok(Some(Err(_))) => {
+                return Err(Problem::new(StatusCode::BAD_REQUEST, "The request did not arrive whole."));
+            }
+            Err(_) => return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "The request stopped arriving.")),
+        }
+    }
+    // Closing on a client that is still sending would show it a broken connection and not the refusal.
+    tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+    Err(too_large(what, limit))
+}
+
+pub(crate) fn too_large(what: &str, limit: usize) -> Problem {
+    let limit = match limit.trailing_zeros() {
+        20.. => format!("{} MiB", limit >> 20),
+        10.. => format!("{} KiB", limit >> 10),
+        _ => format!("{limit} bytes"),
+    };
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The {what} is larger than the limit of {limit}."))
+}
