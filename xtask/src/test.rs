@@ -47,7 +47,8 @@ pub fn checks() -> Result<()> {
 pub fn fresh_clone() -> Result<()> {
     let clone = tempfile::tempdir()?;
     line("git clone --quiet .").arg(clone.path()).run()?;
-    let mut server = line("cargo run --release -- --port 0")
+    let mut server = line("cargo run --release -- --port 0 --data")
+        .arg(clone.path().join("data"))
         .current_dir(&clone)
         .env_remove("CARGO_TARGET_DIR")
         .env_remove("LOQUAT_WEB_DIR")

@@ -1,6 +1,6 @@
 //! Keeps one owner's ids apart from another's where they leave the server.
 
-use sha2::{Digest, Sha256};
+use ring::digest::{SHA256, digest};
 
 use crate::Owner;
 
@@ -10,6 +10,7 @@ pub fn scoped(owner: &Owner, id: &str) -> String {
     if owner.is_operator() {
         return id.into();
     }
-    let hash = Sha256::new().chain_update(Sha256::digest(owner.as_str())).chain_update(id).finalize();
-    uuid::Builder::from_custom_bytes(std::array::from_fn(|at| hash[at])).into_uuid().to_string()
+    let hash =
+        digest(&SHA256, &[digest(&SHA256, owner.as_str().as_bytes()).as_ref(), id.as_bytes()].concat());
+    uuid::Builder::from_custom_bytes(std::array::from_fn(|at| hash.as_ref()[at])).into_uuid().to_string()
 }

@@ -64,9 +64,18 @@ pub struct Serve {
     /// The format that the agent speaks
     #[arg(long, requires = "agent", conflicts_with = "replay", default_value = Protocol::default().name(), value_parser = protocol())]
     pub protocol: Protocol,
+    /// The agent keeps each thread's history itself: send it only what is new, and allow no branches
+    #[arg(long, requires = "agent", conflicts_with = "replay")]
+    pub agent_memory: bool,
     /// Answer from a recorded stream, one run a turn
     #[arg(long, value_name = "FILE", conflicts_with = "agent")]
     pub replay: Option<PathBuf>,
+    /// The folder for threads and attachments [default: loquat, in the user's data folder]
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Keep threads in PostgreSQL, which several servers may share [default: SQLite, in --data]
+    #[arg(long, value_name = "URL")]
+    pub database: Option<String>,
     /// The port; 0 picks a free one
     #[arg(long, default_value_t = 4747)]
     pub port: u16,

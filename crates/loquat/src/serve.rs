@@ -8,12 +8,12 @@ use anyhow::{Context, Result, anyhow};
 use axum::Router;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use loquat_agents::{Demo, Replay, Upstream};
-use loquat_server::{Access, Agent, Problem, Token};
+use loquat_server::{Access, Agent, Problem, Service, Settings, Token};
 use reqwest::Url;
 use tokio::net::TcpListener;
 
 use crate::app::{self, Source};
-use crate::{assets, cli};
+use crate::{assets, cli, data};
 
 pub fn run(options: cli::Serve) -> Result<()> {
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
@@ -24,6 +24,8 @@ async fn serve(options: cli::Serve) -> Result<()> {
     let (agent, source) = agent(&options)?;
     let listener = listen(&options.host, options.port)?;
     let mut address = listener.local_addr()?;
+    let store = data::open_store(&data::folder(options.data)?, options.database.as_deref()).await?;
+    let service = Service::start(agent, store, Settings::default()).await;
 
     let mut access = Access::new(address);
     access.host_name = Some(options.host);
@@ -59,16 +61,17 @@ async fn serve(options: cli::Serve) -> Result<()> {
     if access.token.is_some() && query.is_empty() {
         greeting += "In a browser, add ?token= and the value of LOQUAT_TOKEN to the URL.\n";
     }
-    // A reader that took the first line and left is no reason to stop.
-    let _ = io::stdout().write_all(greeting.as_bytes());
 
     let not_found =
         Problem::new(StatusCode::NOT_FOUND, "There is nothing at this path. The agent is at /agent.");
     let routes = Router::new()
-        .merge(loquat_server::router(agent, &access))
+        .merge(service.router(&access))
         .merge(access.private(app::page(&source)))
         .merge(access.public(assets::routes().merge(app::statics()).fallback(not_found)));
-    Ok(loquat_server::serve(listener, routes).await?)
+    let serving = service.serve(listener, routes);
+    // A reader that took the first line and left is no reason to stop.
+    let _ = io::stdout().write_all(greeting.as_bytes());
+    Ok(serving.await?)
 }
 
 fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
@@ -80,7 +83,7 @@ fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
         let upstream =
             Upstream::new(url, options.protocol, headers).context("cannot set up a client for the agent")?;
         let source = Source::Upstream(upstream.name().into());
-        return Ok((Box::new(upstream), source));
+        return Ok((Box::new(upstream.remembering(options.agent_memory)), source));
     }
     if let Some(path) = &options.replay {
         let recording = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -162,7 +162,10 @@ pub fn append<'a>(
     for (message, ending) in messages {
         let (number, parent, depth) = (thread.messages + 1, thread.leaf, thread.length);
         let (ending, body) = (ending.map(|ending| ending_name(ending).into()), message_to_json(message));
-        nodes.push((Node { number, parent, depth, active: true, left_at: 0, ending, feedback: None, body }, message));
+        nodes.push((
+            Node { number, parent, depth, active: true, left_at: 0, ending, feedback: None, body },
+            message,
+        ));
         (thread.messages, thread.leaf, thread.length) = (number, number, depth + 1);
     }
     insert(sql, thread, &nodes)
@@ -205,12 +208,14 @@ pub fn select(sql: &mut dyn Sql, thread: &mut Thread, node: &Node) -> Result<()>
     if node.active {
         return Ok(());
     }
-    let select = format!("SELECT {COLUMNS} FROM messages WHERE thread = ?1 AND active = 0 ORDER BY left_at, id");
+    let select =
+        format!("SELECT {COLUMNS} FROM messages WHERE thread = ?1 AND active = 0 ORDER BY left_at, id");
     let inactive = nodes(sql.query(&select, &params![thread.key])?);
     let by_number: HashMap<_, _> = inactive.iter().map(|node| (node.number, node)).collect();
     let latest_child: HashMap<_, _> = inactive.iter().map(|node| (node.parent, node)).collect();
 
-    let mut chain: Vec<_> = std::iter::successors(Some(node), |node| by_number.get(&node.parent).copied()).collect();
+    let mut chain: Vec<_> =
+        std::iter::successors(Some(node), |node| by_number.get(&node.parent).copied()).collect();
     chain.reverse();
     chain.extend(std::iter::successors(Some(node), |node| latest_child.get(&node.number).copied()).skip(1));
     rewind(sql, thread, chain[0].depth)?;

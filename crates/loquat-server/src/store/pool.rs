@@ -17,7 +17,9 @@ type Job = Box<dyn FnOnce(Result<&mut dyn Sql, StoreError>) -> (Option<Fault>, R
 pub enum Work {
     Reads,
     /// Up to this many waiting jobs share a transaction, and so one wait for the disk.
-    Writes { together: usize },
+    Writes {
+        together: usize,
+    },
 }
 
 /// Its threads end when it is dropped.

@@ -97,7 +97,10 @@ impl Target {
         if config.get_ssl_mode() != SslMode::Disable {
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         }
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let tls = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
         let tls = tls.map_err(StoreError::failed)?.with_root_certificates(roots).with_no_client_auth();
@@ -191,7 +194,9 @@ impl Sql for Connection {
         };
         let values: Vec<_> = values.iter().map(Box::as_ref).collect();
         let rows = self.client()?.query(&statement, &values)?;
-        rows.iter().map(|row| (0..row.len()).map(|at| cell(row, at)).collect::<Result<_, _>>().map(Row::new)).collect()
+        rows.iter()
+            .map(|row| (0..row.len()).map(|at| cell(row, at)).collect::<Result<_, _>>().map(Row::new))
+            .collect()
     }
 
     fn announce(&mut self, threads: &[i64]) -> Result<(), StoreError> {

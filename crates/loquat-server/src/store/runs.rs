@@ -3,14 +3,18 @@
 use super::sql::{Param, Row, params};
 use super::{Result, Sql};
 
-const COLUMNS: &str = "thread, first_event, streamed, last_event, name, status, node, stop, base, leaf, logged,
+const COLUMNS: &str =
+    "thread, first_event, streamed, last_event, name, status, node, stop, base, leaf, logged,
     input_tokens, output_tokens, resume, closing";
 
 pub const RUNNING: &str = "running";
+pub const FINISHED: &str = "finished";
+pub const INTERRUPTED: &str = "interrupted";
 pub const STOPPED: &str = "stopped";
+pub const FAILED: &str = "failed";
 
 /// The statuses of a run that is over.
-pub const ENDS: [&str; 4] = ["finished", "interrupted", STOPPED, "failed"];
+pub const ENDS: [&str; 4] = [FINISHED, INTERRUPTED, STOPPED, FAILED];
 
 /// Names a run, by the key of its thread and its first event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,9 +68,14 @@ impl Run {
         }
     }
 
+    pub fn is_unfinished(&self) -> bool {
+        [STOPPED, FAILED].contains(&self.status.as_str())
+    }
+
     /// Adds or replaces its row.
     pub fn save(&self, sql: &mut dyn Sql) -> Result<()> {
-        let Self { place: Place { thread, first }, streamed, last, stop, base, leaf, logged, tokens, .. } = *self;
+        let Self { place: Place { thread, first }, streamed, last, stop, base, leaf, logged, tokens, .. } =
+            *self;
         let (id, status, closing) = (&self.id, &self.status, &self.closing);
         let (node, resume, [input, output]) = (self.node.as_deref(), self.resume.as_deref(), tokens);
         let upsert = format!(
@@ -76,7 +85,8 @@ impl Run {
                 output_tokens = ?13, closing = ?15"
         );
         let values = params![
-            thread, first, streamed, last, id, status, node, stop, base, leaf, logged, input, output, resume, closing
+            thread, first, streamed, last, id, status, node, stop, base, leaf, logged, input, output, resume,
+            closing
         ];
         sql.query(&upsert, &values)?;
         Ok(())
@@ -129,7 +139,11 @@ pub fn ask_to_stop(sql: &mut dyn Sql, run: Place) -> Result<()> {
 }
 
 pub fn asked_to_stop(sql: &mut dyn Sql) -> Result<Vec<Place>> {
-    Ok(sql.query("SELECT thread, first_event FROM runs WHERE stop IS NOT NULL", &[])?.iter_mut().map(place).collect())
+    Ok(sql
+        .query("SELECT thread, first_event FROM runs WHERE stop IS NOT NULL", &[])?
+        .iter_mut()
+        .map(place)
+        .collect())
 }
 
 /// Logs the chunks of the runs that `node` still drives, and gives the keys of their threads.
@@ -169,7 +183,8 @@ pub fn compactable(sql: &mut dyn Sql, ended_before: i64) -> Result<Vec<(i64, i64
 
 /// Leaves only the short form of a thread's runs up to the event `until`.
 pub fn compact(sql: &mut dyn Sql, thread: i64, until: i64) -> Result<()> {
-    let update = "UPDATE runs SET logged = NULL WHERE thread = ?1 AND logged IS NOT NULL AND last_event <= ?2";
+    let update =
+        "UPDATE runs SET logged = NULL WHERE thread = ?1 AND logged IS NOT NULL AND last_event <= ?2";
     sql.query(update, &params![thread, until])?;
     drop_log(sql, thread, until)
 }

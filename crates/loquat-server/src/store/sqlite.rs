@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, ToSql, ffi, params_from_iter};
 use tokio::sync::broadcast;
 
@@ -164,11 +164,11 @@ fn cell(value: ValueRef) -> Cell {
 }
 
 impl ToSql for Param<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
         match self {
-            Self::Int(number) => number.to_sql(),
-            Self::Text(text) => text.to_sql(),
-            Self::Bytes(bytes) => bytes.to_sql(),
+            Self::Int(number) => number.to_sql(slot),
+            Self::Text(text) => text.to_sql(slot),
+            Self::Bytes(bytes) => bytes.to_sql(slot),
         }
     }
 }
@@ -176,7 +176,7 @@ impl ToSql for Param<'_> {
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         let is_full = error.sqlite_error().is_some_and(|error| {
-            error.code == ErrorCode::DiskFull || error.extended_code == ffi::SQLITE_IOERR_SHMSIZE
+            error.code == ErrorCode::DiskFull || error.extended_code.get() == ffi::SQLITE_IOERR_SHMSIZE
         });
         if is_full { Self::Full } else { Self::failed(error) }
     }

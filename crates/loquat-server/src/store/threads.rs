@@ -76,7 +76,18 @@ impl Thread {
         sql.query(
             "UPDATE threads SET title = ?2, renamed = ?3, created = ?4, updated = ?5, length = ?6, leaf = ?7,
                 messages = ?8, last_event = ?9, running = ?10 WHERE id = ?1",
-            &params![key, &self.title, renamed, created, updated, length, leaf, messages, last_event, running],
+            &params![
+                key,
+                &self.title,
+                renamed,
+                created,
+                updated,
+                length,
+                leaf,
+                messages,
+                last_event,
+                running
+            ],
         )?;
         Ok(sql.announce(&[key])?)
     }
@@ -166,7 +177,12 @@ pub fn lock_or_create(sql: &mut dyn Sql, name: &Name) -> Result<Thread> {
 }
 
 /// The newest threads that come after `before`, which is the `updated` and the `key` of one.
-pub fn list(sql: &mut dyn Sql, owner: &Owner, before: Option<(i64, i64)>, limit: usize) -> Result<Vec<Thread>> {
+pub fn list(
+    sql: &mut dyn Sql,
+    owner: &Owner,
+    before: Option<(i64, i64)>,
+    limit: usize,
+) -> Result<Vec<Thread>> {
     let (updated, key) = before.unwrap_or((i64::MAX, 0));
     let select = format!(
         "SELECT {COLUMNS} FROM threads WHERE owner = ?1 AND (updated, id) < (?2, ?3)

@@ -80,7 +80,8 @@ impl Import {
         if document["loquat"] != VERSION {
             return Err(wrong(format!("its \"loquat\" is not {VERSION}")));
         }
-        let [Value::Array(listed), Value::Array(listed_runs)] = ["messages", "runs"].map(|key| document[key].take())
+        let [Value::Array(listed), Value::Array(listed_runs)] =
+            ["messages", "runs"].map(|key| document[key].take())
         else {
             return Err(wrong("it needs the lists \"messages\" and \"runs\"".into()));
         };
@@ -91,7 +92,8 @@ impl Import {
             nodes.push(node);
             messages.push(message);
         }
-        let leaf = up_to(&document["leaf"], nodes.len() as i64).ok_or_else(|| wrong("its \"leaf\" is no message".into()))?;
+        let leaf = up_to(&document["leaf"], nodes.len() as i64)
+            .ok_or_else(|| wrong("its \"leaf\" is no message".into()))?;
         let mut number = leaf;
         while number > 0 {
             let node = &mut nodes[number as usize - 1];
@@ -109,8 +111,7 @@ impl Import {
 
     pub fn store(self, sql: &mut dyn Sql, name: &Name) -> Result<Thread> {
         let Self { document, nodes, messages, runs, leaf, last_event } = self;
-        let taken = || Problem::new(StatusCode::CONFLICT, "A thread with this id exists.").code("thread_exists");
-        let mut thread = threads::create(sql, name)?.ok_or_else(taken)?;
+        let mut thread = threads::create(sql, name)?.ok_or_else(exists)?;
         let time = |key| up_to(&document[key], now()).unwrap_or_else(now);
         (thread.created, thread.updated) = (time("createdAt"), time("updatedAt"));
         (thread.leaf, thread.length) = (leaf, nodes.iter().filter(|node| node.active).count());
@@ -127,6 +128,10 @@ impl Import {
         thread.save(sql)?;
         Ok(thread)
     }
+}
+
+pub fn exists() -> Problem {
+    Problem::new(StatusCode::CONFLICT, "A thread with this id exists.").code("thread_exists")
 }
 
 fn up_to(value: &Value, most: i64) -> Option<i64> {

@@ -1,11 +1,12 @@
 //! The server, through real HTTP.
 
 mod access;
+mod identity;
 mod runs;
 
 use futures_util::{StreamExt, stream};
 use loquat_core::{Event, EventKind, RunInput};
-use loquat_server::{Access, Agent, Cancel, Events};
+use loquat_server::{Access, Agent, Cancel, Events, Service, Settings, Store};
 use reqwest::{Client, Method, RequestBuilder, Response, redirect};
 use serde_json::Value;
 
@@ -41,7 +42,12 @@ impl Server {
         let address = listener.local_addr().unwrap();
         let mut access = Access::new(address);
         rules(&mut access);
-        tokio::spawn(loquat_server::serve(listener, loquat_server::router(FromFn(agent), &access)));
+        tokio::spawn(async move {
+            let data = tempfile::tempdir().unwrap();
+            let store = Store::open(&data).await.unwrap();
+            let service = Service::start(FromFn(agent), store, Settings::default()).await;
+            loquat_server::serve(listener, service.router(&access)).await
+        });
         #[allow(deprecated, reason = "no TLS is spoken here")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder().no_proxy().tls_certs_only([]).redirect(redirect::Policy::none());

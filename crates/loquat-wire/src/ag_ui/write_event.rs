@@ -1,8 +1,8 @@
 //! Writes events.
 
 use loquat_core::{
-    Channel, Conversation, Entity, Event, EventKind, Extension, Interrupt, Message, Role, RunOutcome, SubagentOutcome,
-    Usage,
+    Channel, Conversation, Entity, Event, EventKind, Extension, Interrupt, Message, Role, RunOutcome,
+    SubagentOutcome, Usage,
 };
 use serde_json::Value;
 

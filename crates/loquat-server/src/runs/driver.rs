@@ -1,0 +1,341 @@
+//! The task that takes one run from its agent to the store.
+
+use std::future::poll_fn;
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::Duration;
+
+use futures_util::{FutureExt, StreamExt, stream};
+use loquat_core::{Event, EventKind, Extension, RunInput};
+use loquat_wire::ag_ui::{restatement, thoughts_among, write_sse};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::begin::Opening;
+use super::draft::{Draft, Outcome};
+use super::finish::{CUT_OFF, Logged, cancelled, finish, status_of};
+use super::live::{Listing, Live, Stop};
+use super::log::WRITE_BYTES;
+use super::open::{OpenItems, cancelled_results};
+use super::short::result_event;
+use super::slots::Slot;
+use super::{Runs, Tap, run_error};
+use crate::scope::scoped;
+use crate::store::threads::Name;
+use crate::store::{Fault, runs};
+use crate::{Cancel, Events, StoreError};
+
+const MAX_LOG_BYTES: usize = 256 << 20;
+
+/// After this many events in a row, other tasks get a turn.
+const BURST_EVENTS: usize = 512;
+
+/// How long a stream may stay open after its run has ended. An agent may still be storing the turn,
+/// or about to send a late error.
+const LINGER: Duration = Duration::from_secs(1);
+const STORE_AGAIN_AFTER: Duration = Duration::from_millis(500);
+
+/// How long a plain client that has stopped reading is offered the end of its run.
+const LAST_WORDS: Duration = Duration::from_secs(600);
+
+pub struct Driver {
+    runs: Arc<Runs>,
+    name: Name,
+    run_id: String,
+    /// Until the agent takes it.
+    input: Option<Box<RunInput>>,
+    draft: Draft,
+    open: OpenItems,
+    /// The agent's terminal events, which wait for the commit.
+    held: Vec<Event>,
+    tap: Option<Tap>,
+    /// The latest event, in AG-UI.
+    encoded: Vec<u8>,
+    /// What has been encoded since subscribers were last woken.
+    unsent_bytes: usize,
+    slot: Option<Slot>,
+    listing: Listing,
+}
+
+/// Why no more events are taken.
+enum End {
+    Over,
+    Stopped,
+    Panicked,
+    TooLarge,
+}
+
+impl Driver {
+    pub fn new(runs: Arc<Runs>, opening: Opening, tap: Option<Tap>) -> Box<Self> {
+        let Opening { place, name, input, started, draft, slot } = opening;
+        let live = Live::new(place, tap.as_ref().map_or_else(Cancel::new, |tap| tap.hung_up.clone()));
+        let mut encoded = Vec::new();
+        write_sse(&started, &mut encoded);
+        live.log().push(&encoded);
+        runs.metrics.run_started();
+        Box::new(Self {
+            listing: runs.hub.list(live),
+            runs,
+            name,
+            run_id: input.run_id.clone(),
+            input: Some(Box::new(input)),
+            draft,
+            open: OpenItems::default(),
+            held: Vec::new(),
+            tap,
+            encoded: Vec::new(),
+            unsent_bytes: 0,
+            slot: Some(slot),
+        })
+    }
+
+    pub async fn drive(mut self: Box<Self>) {
+        let began = Instant::now();
+        let end = self.relay().await;
+        // Boxed, since a run holds this future for its whole life and needs that part only now.
+        Box::pin(self.conclude(end, began)).await;
+    }
+
+    /// The agent's events. It is called inside the stream, so that one guard catches its panics.
+    fn ask(&mut self, cancel: Cancel) -> Events {
+        let (runs, name) = (Arc::clone(&self.runs), self.name.clone());
+        let mut input = self.input.take().unwrap_or_default();
+        let asking = async move {
+            let thread = std::mem::take(&mut input.thread_id);
+            input.thread_id = scoped(&name.owner, &thread);
+            // Formats with no field for the thread carry it here, where a client could name another's.
+            if let Some(extra) = input.forwarded_props.as_mut().and_then(|props| props.get_mut("threadId"))
+                && !name.owner.is_operator()
+            {
+                *extra = input.thread_id.as_str().into();
+            }
+            if let Some(attachments) = &runs.settings.attachments
+                && attachments.inline(&name.owner, &thread, &mut input.messages).await.is_err()
+            {
+                return stream::iter([run_error("storage_failed", "An attachment could not be read.")])
+                    .boxed();
+            }
+            runs.agent.run(*input, cancel)
+        };
+        asking.boxed().flatten_stream().boxed()
+    }
+
+    /// Takes events until there are no more or the run is stopped. The agent's stream is then dropped.
+    async fn relay(&mut self) -> End {
+        let stopping = self.listing.live.stopping.clone();
+        let cancel = stopping.child_token();
+        let _when_done = cancel.clone().drop_guard();
+        let mut events = AssertUnwindSafe(self.ask(cancel)).catch_unwind();
+        let heartbeat = self.runs.settings.heartbeat;
+        let (mut stopped, mut timer) = (pin!(stopping.cancelled()), pin!(sleep(heartbeat)));
+        loop {
+            let was_over = !self.held.is_empty();
+            let mut next = tokio::select! {
+                biased;
+                () = &mut stopped => return End::Stopped,
+                () = &mut timer => {
+                    if was_over {
+                        return End::Over;
+                    }
+                    self.tap.iter_mut().for_each(Tap::heartbeat);
+                    timer.as_mut().reset(Instant::now() + heartbeat);
+                    Poll::Pending
+                }
+                next = events.next() => Poll::Ready(next),
+            };
+            let mut count = 0;
+            while let Poll::Ready(event) = next {
+                match event {
+                    Some(Ok(event)) => self.take(event),
+                    Some(Err(_)) => return End::Panicked,
+                    None => return End::Over,
+                }
+                count += 1;
+                if count == BURST_EVENTS || self.unsent_bytes >= WRITE_BYTES {
+                    tokio::task::yield_now().await;
+                    break;
+                }
+                next = poll_fn(|context| Poll::Ready(events.poll_next_unpin(context))).await;
+            }
+            if !was_over && !self.held.is_empty() {
+                timer.as_mut().reset(Instant::now() + LINGER);
+            }
+            self.unsent_bytes = 0;
+            self.listing.wake();
+            if self.listing.live.log().frames().len() > MAX_LOG_BYTES {
+                return End::TooLarge;
+            }
+            if let Some(tap) = &mut self.tap {
+                tokio::select! {
+                    biased;
+                    () = tap.flush() => {}
+                    () = &mut stopped => return End::Stopped,
+                }
+            }
+        }
+    }
+
+    fn take(&mut self, mut event: Event) {
+        if let EventKind::RunStarted { thread_id, input, .. } = &mut event.kind
+            && let Some(tap) = &self.tap
+        {
+            let echoed = input.as_mut().map(|input| &mut input.thread_id);
+            echoed.into_iter().chain([thread_id]).for_each(|id| id.clone_from(&tap.thread_id));
+        }
+        match event.kind {
+            // Subscribers have the server's own, and see all that one stream holds as one run.
+            EventKind::RunStarted { .. } => {
+                let earlier = std::mem::take(&mut self.held);
+                earlier.iter().chain([&event]).for_each(|event| self.tell_client(event));
+            }
+            EventKind::RunFinished { ref mut thread_id, .. } => {
+                thread_id.clone_from(self.tap.as_ref().map_or(&self.name.id, |tap| &tap.thread_id));
+                self.held.push(event);
+            }
+            EventKind::RunError { .. } => self.held.push(event),
+            EventKind::MessagesSnapshot(_) => {
+                self.tell_client(&event);
+                if let EventKind::MessagesSnapshot(messages) = event.kind
+                    && let Some(whole) = self.draft.adopt(messages)
+                {
+                    self.log(&whole);
+                }
+            }
+            EventKind::Extension(Extension::Rewrite { .. }) => self.take_back(event, &[]),
+            EventKind::Extension(Extension::Retract(ref ids)) => {
+                let thoughts = thoughts_among(&self.draft.conversation, ids);
+                self.take_back(event, &thoughts);
+            }
+            _ => self.record(event),
+        }
+    }
+
+    fn take_back(&mut self, event: Event, thoughts: &[String]) {
+        self.record(event);
+        self.log(&restatement(self.draft.conversation.messages(), thoughts));
+        if let Some(tap) = &mut self.tap {
+            tap.restate(&self.draft.conversation, thoughts);
+        }
+    }
+
+    fn record(&mut self, event: Event) {
+        self.log(&event);
+        if let Some(tap) = &mut self.tap {
+            tap.write_encoded(&event, &self.encoded);
+        }
+        self.open.note(&event);
+        self.draft.apply(event);
+    }
+
+    fn log(&mut self, event: &Event) {
+        self.encoded.clear();
+        write_sse(event, &mut self.encoded);
+        self.unsent_bytes += self.encoded.len();
+        self.listing.live.log().push(&self.encoded);
+    }
+
+    fn tell_client(&mut self, event: &Event) {
+        self.tap.iter_mut().for_each(|tap| tap.write(event));
+    }
+
+    /// The event that ends the run for subscribers. What a plain client gets is left in `held`.
+    fn terminal(&mut self, end: End) -> Event {
+        // Some servers send RUN_FINISHED from a `finally`, after their error.
+        let error = self.held.iter().find(|event| matches!(event.kind, EventKind::RunError { .. }));
+        if let Some(mut terminal) = error.or(self.held.last()).cloned() {
+            if let EventKind::RunFinished { thread_id, run_id, .. } = &mut terminal.kind {
+                (*thread_id, *run_id) = (self.name.id.clone(), self.run_id.clone());
+            }
+            return Event { raw: None, ..terminal };
+        }
+        let terminal = match (end, self.listing.live.reason.get()) {
+            (End::Over, _) => {
+                return run_error(CUT_OFF, "The agent's stream ended before the answer was complete.");
+            }
+            (End::Stopped, None | Some(Stop::Asked)) => self.close_open_items(),
+            (End::Stopped, _) => run_error(CUT_OFF, "The server stopped before the answer was complete."),
+            (End::Panicked, _) => run_error("agent_failed", "The agent failed."),
+            (End::TooLarge, _) => {
+                run_error("run_too_large", "The answer is larger than the limit of 256 MiB.")
+            }
+        };
+        self.held.push(terminal.clone());
+        terminal
+    }
+
+    fn close_open_items(&mut self) -> Event {
+        if let Some(tap) = self.tap.as_mut().filter(|tap| !tap.has_begun) {
+            let (thread_id, run_id) = (tap.thread_id.clone(), self.run_id.clone());
+            tap.write(&EventKind::RunStarted { thread_id, run_id, parent_run_id: None, input: None }.into());
+        }
+        let results = cancelled_results(self.draft.conversation.messages()).into_iter().map(result_event);
+        self.open.closers().chain(results).for_each(|event| self.record(event));
+        cancelled(&self.name.id, &self.run_id)
+    }
+
+    async fn conclude(mut self: Box<Self>, end: End, began: Instant) {
+        let terminal = self.terminal(end);
+        self.listing.wake();
+        if let Some(tap) = &mut self.tap {
+            tap.flush().now_or_never();
+        }
+        let (live, mut status) = (Arc::clone(&self.listing.live), status_of(&terminal));
+        let (streamed, rest) = {
+            let mut log = live.log();
+            (log.last(), log.unstored().map(|(chunk, _)| chunk))
+        };
+        let outcome = self.draft.close(terminal);
+        let stored = self.store(outcome, Logged::Whole(streamed, rest)).await;
+        self.slot = None;
+        if !matches!(stored, Ok(true)) {
+            let lost = (CUT_OFF, "The server lost this run before it could be stored.");
+            let (code, message) = stored.as_ref().err().map_or(lost, StoreError::public);
+            (status, self.held) = (runs::FAILED, vec![run_error(code, message)]);
+        }
+        let (thread, events, elapsed) = (live.place.thread, streamed - live.place.first + 2, began.elapsed());
+        self.runs.metrics.run_ended(status, events as u64, elapsed);
+        tracing::info!(thread, run = ?self.run_id, status, events, ms = elapsed.as_millis(), "A run ended.");
+
+        if let Some(mut tap) = self.tap.take() {
+            self.held.iter().for_each(|event| tap.write(event));
+            tokio::spawn(async move { timeout(LAST_WORDS, tap.flush()).await });
+        }
+        if let Err(error) = stored {
+            tracing::error!(thread, run = ?self.run_id, "A run could not be stored: {error}");
+            self.keep_trying(error).await;
+        }
+    }
+
+    /// Tells subscribers that the run has failed, and stores that as soon as the store allows.
+    async fn keep_trying(&mut self, error: StoreError) {
+        let (code, message) = error.public();
+        let terminal = run_error(code, message);
+        self.log(&terminal);
+        let _ = self.listing.live.unstored.set(error);
+        self.listing.wake();
+        while timeout(STORE_AGAIN_AFTER, self.runs.closed.cancelled()).await.is_err() {
+            // Without the answer there may be room, and the thread is free again.
+            let bare = Outcome { closing: vec![terminal.clone()], ..Outcome::default() };
+            for outcome in [self.draft.close(terminal.clone()), bare] {
+                match self.store(outcome, Logged::InPart).await {
+                    Ok(_) => return,
+                    Err(StoreError::Full) => {}
+                    Err(_) => break,
+                }
+            }
+        }
+    }
+
+    fn store(
+        &self,
+        outcome: Outcome,
+        logged: Logged,
+    ) -> impl Future<Output = Result<bool, StoreError>> + use<> {
+        let (runs, place) = (Arc::clone(&self.runs), self.listing.live.place);
+        async move {
+            let stored = runs.store.write(move |sql| finish(sql, place, &outcome, logged)).await;
+            stored.or_else(|fault| if let Fault::Store(error) = fault { Err(error) } else { Ok(false) })
+        }
+    }
+}
