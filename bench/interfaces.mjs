@@ -17,7 +17,7 @@ let stream = '';
 const agent = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream));
 await once(agent.listen(0, '127.0.0.1'), 'listening');
 const endpoint = `http://127.0.0.1:${Reflect.get(agent.address() ?? {}, 'port')}/`;
-const server = spawn(LOQUAT, ['serve', '--port', '0', '--agent', endpoint], { env: { ...process.env, LOQUAT_TOKEN: 'benchmark-token-0123456789' } });
+const server = spawn(LOQUAT, ['serve', '--port', '0', '--data', join(folder, 'data'), '--agent', endpoint], { env: { ...process.env, LOQUAT_TOKEN: 'benchmark-token-0123456789' } });
 const [origin] = /http:\/\/[\d.:]+/.exec(String(await once(server.stdout, 'data'))) ?? [];
 
 const cli = (/** @type {string[]} */ ...args) => () => execFileSync(LOQUAT, args, { maxBuffer: Infinity });
@@ -58,5 +58,6 @@ for (const kilobytes of [10, 100, 1000]) {
 }
 console.table(table);
 server.kill();
+await once(server, 'exit');
 agent.close();
 rmSync(folder, { recursive: true });

@@ -4,6 +4,7 @@ mod app;
 mod assets;
 mod check;
 mod cli;
+mod data;
 mod export;
 mod recording;
 mod serve;

@@ -12,6 +12,8 @@ use reqwest::{Client, RequestBuilder, Url};
 fn loquat(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loquat"));
     command.args(arguments).env_remove("LOQUAT_TOKEN").stdout(Stdio::piped()).stderr(Stdio::piped());
+    // Whatever a test leaves out, nothing is stored in the data folder of whoever runs it.
+    command.env("HOME", env!("CARGO_TARGET_TMPDIR")).env_remove("XDG_DATA_HOME");
     command
 }
 
@@ -32,16 +34,21 @@ struct Server {
     stdout: BufReader<ChildStdout>,
     url: Url,
     client: Client,
+    _data: tempfile::TempDir,
 }
 
 impl Server {
     fn start(command: &mut Command) -> Self {
+        let data = tempfile::tempdir().unwrap();
+        if command.get_args().all(|argument| argument != "--data") {
+            command.arg("--data").arg(data.path());
+        }
         let mut child = command.args(["--port", "0"]).spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         let mut line = String::new();
         stdout.read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().unwrap().parse().unwrap();
-        Self { child, stdout, client: loquat_agents::http_client(&url).unwrap(), url }
+        Self { child, stdout, client: loquat_agents::http_client(&url).unwrap(), url, _data: data }
     }
 
     fn get(&self, path: &str) -> RequestBuilder {

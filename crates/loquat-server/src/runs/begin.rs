@@ -1,0 +1,231 @@
+//! The transaction that opens a run.
+
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use loquat_core::{Event, EventKind, Interrupt, Message, Resume, Role, RunInput, RunOutcome};
+use loquat_wire::Protocol;
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::history::{Placing, overlap};
+use super::open::cancelled_results;
+use super::read_events;
+use super::slots::Slot;
+use crate::Problem;
+use crate::store::runs::{self, Place, Run};
+use crate::store::threads::{self, Name, Thread};
+use crate::store::{Result, Sql, messages, now};
+
+const DERIVED_TITLE_CHARS: usize = 80;
+
+pub struct Request {
+    pub name: Name,
+    pub input: RunInput,
+    pub placing: Placing,
+    /// Its refusal waits until it is known that the request is not a repeat.
+    pub slot: Result<Slot, Problem>,
+    pub node: Arc<str>,
+    /// Whether the agent keeps its own memory.
+    pub remembers: bool,
+}
+
+pub enum Begun {
+    /// The run exists, and its events follow this one.
+    Before(i64),
+    /// A plain client's thread, which has this key, has an active run.
+    Busy(i64, Box<Request>),
+    Now(Box<Opening>),
+}
+
+/// A run that is stored, and must now be driven.
+pub struct Opening {
+    pub place: Place,
+    pub name: Name,
+    /// For the agent.
+    pub input: RunInput,
+    /// For subscribers.
+    pub started: Event,
+    pub draft: Draft,
+    pub slot: Slot,
+}
+
+impl Request {
+    pub fn begin(self, sql: &mut dyn Sql) -> Result<Begun> {
+        let mut thread = threads::lock_or_create(sql, &self.name)?;
+        let is_plain = matches!(self.placing, Placing::Whole { .. });
+        if is_plain && thread.running.is_some() && self.slot.is_ok() {
+            return Ok(Begun::Busy(thread.key, Box::new(self)));
+        }
+        if !is_plain {
+            if let Some(run) = runs::named(sql, thread.key, &self.input.run_id)? {
+                return Ok(Begun::Before(run.place.first - 1));
+            }
+            thread.require_idle()?;
+        }
+        let Self { name, mut input, placing, slot, node, remembers } = self;
+        let slot = slot?;
+
+        let repeats_latest = match &placing {
+            Placing::After(parent) => branch(sql, &mut thread, parent.as_deref(), &input, remembers)?,
+            _ => false,
+        };
+        let (mut numbers, mut history): (Vec<_>, Vec<_>) = messages::path(sql, &thread)?.into_iter().unzip();
+        let new = if let Placing::Whole { may_be_partial } = placing {
+            let is_partial =
+                may_be_partial && input.messages.iter().all(|message| message.role != Role::Assistant);
+            let (kept, known) =
+                if is_partial { (history.len(), 0) } else { overlap(&history, &input.messages) };
+            messages::rewind(sql, &mut thread, kept)?;
+            history.truncate(kept);
+            numbers.truncate(kept);
+            input.messages[known..].to_vec()
+        } else {
+            with_closers(sql, &thread, &history, &mut input)?
+        };
+        if new.is_empty() && !history.is_empty() {
+            messages::set_ending(sql, &thread, thread.leaf, None)?;
+        } else if new.is_empty() && !is_plain {
+            return Err(Problem::new(StatusCode::BAD_REQUEST, "There is no message to answer.").into());
+        }
+
+        let place = Place { thread: thread.key, first: thread.last_event + 1 };
+        let (base, parent) = (history.len(), history.last().map(|message| message.id.as_str()));
+        let started = run_started(&name.id, &input.run_id, base, parent, new.clone(), input.resume.clone());
+        numbers.extend((thread.messages + 1..).take(new.len()));
+        messages::append(sql, &mut thread, new.iter().map(|message| (message, None)))?;
+        if let Some(first) = new.iter().find(|message| message.role == Role::User)
+            && thread.title.is_empty()
+        {
+            thread.set_title(sql, &first.text(), DERIVED_TITLE_CHARS)?;
+        }
+        let state = choose_state(sql, &thread, input.state.as_ref(), is_plain, repeats_latest)?;
+        let (id, status, node) = (input.run_id.clone(), runs::RUNNING.into(), Some(node.to_string()));
+        let resume = write_resume(&input.resume);
+        Run { place, id, status, node, base, leaf: thread.leaf, resume, ..Run::default() }.save(sql)?;
+        (thread.running, thread.updated) = (Some(place.first), now());
+        thread.save(sql)?;
+
+        history.extend(new);
+        if !is_plain {
+            // A retry tells an agent that remembers its question again.
+            let again = usize::from(base == history.len() && input.resume.is_empty());
+            let told = history.iter().skip(if remembers { base - again } else { 0 });
+            input.messages = told.filter(|message| message.role != Role::Activity).cloned().collect();
+            input.state = Some(state.clone());
+        }
+        let draft = Draft::new(numbers, history, state, base);
+        Ok(Begun::Now(Box::new(Opening { place, name, input, started, draft, slot })))
+    }
+}
+
+/// Ends the active path at `parent`. It gives whether that is within the latest run.
+fn branch(
+    sql: &mut dyn Sql,
+    thread: &mut Thread,
+    parent: Option<&str>,
+    input: &RunInput,
+    remembers: bool,
+) -> Result<bool> {
+    let parent = parent.map(|parent| messages::find(sql, thread, parent)).transpose()?;
+    let (length, is_active) = parent.as_ref().map_or((0, true), |parent| (parent.depth + 1, parent.active));
+    let is_end = is_active && length == thread.length;
+    let latest = runs::ending_at(sql, thread.key, thread.leaf)?;
+    let latest =
+        latest.filter(|run| is_active && run.base <= length && (!is_end || input.messages.is_empty()));
+    let is_retry = latest.as_ref().is_some_and(|run| run.is_unfinished() && input.messages.is_empty());
+    if remembers && !is_end && !is_retry {
+        return Err(branching_off().into());
+    }
+    if let Some(parent) = &parent {
+        messages::select(sql, thread, parent)?;
+    }
+    messages::rewind(sql, thread, length)?;
+    Ok(latest.is_some())
+}
+
+pub fn branching_off() -> Problem {
+    let detail = "This agent keeps its own memory, so earlier messages cannot be changed.";
+    Problem::new(StatusCode::BAD_REQUEST, detail).code("branching_off")
+}
+
+/// Takes the request's messages. If a person speaks in them, what the last turn left open is closed
+/// first: its interrupts in `resume`, and its other calls by a result.
+fn with_closers(
+    sql: &mut dyn Sql,
+    thread: &Thread,
+    history: &[Message],
+    input: &mut RunInput,
+) -> Result<Vec<Message>> {
+    let mut new = std::mem::take(&mut input.messages);
+    let spoken = new.iter().position(|message| message.role == Role::User);
+    let Some(spoken) = spoken.filter(|_| !history.is_empty()) else { return Ok(new) };
+    let mut results = cancelled_results(history.iter().chain(&new[..spoken]));
+    for interrupt in runs::ending_at(sql, thread.key, thread.leaf)?.map(interrupts_of).unwrap_or_default() {
+        results.retain(|result| result.tool_call_id() != interrupt.tool_call_id.as_deref());
+        if input.resume.iter().all(|entry| entry.interrupt_id != interrupt.id) {
+            input.resume.push(Resume { interrupt_id: interrupt.id, cancelled: true, ..Resume::default() });
+        }
+    }
+    new.splice(spoken..spoken, results);
+    Ok(new)
+}
+
+fn interrupts_of(run: Run) -> Vec<Interrupt> {
+    match read_events(run.closing.lines()).pop().map(|event| event.kind) {
+        Some(EventKind::RunFinished { outcome: Some(RunOutcome::Interrupted(interrupts)), .. }) => interrupts,
+        _ => Vec::new(),
+    }
+}
+
+/// The state that the run begins with, which is stored as the thread's.
+fn choose_state(
+    sql: &mut dyn Sql,
+    thread: &Thread,
+    sent: Option<&Value>,
+    is_plain: bool,
+    repeats_latest: bool,
+) -> Result<Value> {
+    let [current, prior] = thread.states(sql)?;
+    let empty = json!({});
+    let state = match sent.unwrap_or(&empty) {
+        sent if is_plain || *sent != empty => sent.clone(),
+        _ => serde_json::from_str(if repeats_latest { &prior } else { &current }).unwrap_or(json!({})),
+    };
+    let text = state.to_string();
+    if text != current || text != prior {
+        thread.set_states(sql, &text, Some(&text))?;
+    }
+    Ok(state)
+}
+
+/// The event that opens a run for subscribers: cut the path after `parent`, and add `messages`.
+pub fn run_started(
+    thread: &str,
+    run: &str,
+    position: usize,
+    parent: Option<&str>,
+    messages: Vec<Message>,
+    resume: Vec<Resume>,
+) -> Event {
+    let input = RunInput {
+        thread_id: thread.into(),
+        run_id: run.into(),
+        messages,
+        forwarded_props: Some(json!({ "loquat": { "parentId": parent, "position": position } })),
+        resume,
+        ..RunInput::default()
+    };
+    let (thread_id, run_id) = (thread.into(), run.into());
+    EventKind::RunStarted { thread_id, run_id, parent_run_id: None, input: Some(Box::new(input)) }.into()
+}
+
+fn write_resume(resume: &[Resume]) -> Option<String> {
+    let input = (!resume.is_empty()).then(|| RunInput { resume: resume.into(), ..RunInput::default() })?;
+    Some(serde_json::from_str::<Value>(&Protocol::AgUi.request_body(&input)).ok()?["resume"].to_string())
+}
+
+pub fn read_resume(stored: &str) -> Vec<Resume> {
+    let request = format!(r#"{{"threadId":"","runId":"","messages":[],"resume":{stored}}}"#);
+    Protocol::AgUi.parse_request(request.as_bytes()).map(|input| input.resume).unwrap_or_default()
+}
