@@ -133,9 +133,15 @@ fn branch(
     let latest = runs::ending_at(sql, thread.key, thread.leaf)?;
     let latest =
         latest.filter(|run| is_active && run.base <= length && (!is_end || input.messages.is_empty()));
-    let is_retry = latest.as_ref().is_some_and(|run| run.is_unfinished() && input.messages.is_empty());
-    if remembers && !is_end && !is_retry {
-        return Err(branching_off().into());
+    if remembers && !is_end {
+        let is_retry = input.messages.is_empty()
+            && latest.as_ref().is_some_and(Run::is_unfinished)
+            && messages::at_depths(sql, thread, length..thread.length)?
+                .iter()
+                .all(|node| !node.active || node.message().role != Role::User);
+        if !is_retry {
+            return Err(branching_off().into());
+        }
     }
     if let Some(parent) = &parent {
         messages::select(sql, thread, parent)?;
