@@ -9,12 +9,12 @@ import { fileURLToPath } from 'node:url';
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** `loquat serve` with these arguments. Unless they name `--data`, it stores in a temporary folder. */
-export function startLoquat(args = []) {
+/** `loquat serve` with these arguments and variables. Unless they name `--data`, it stores in a temporary folder. */
+export function startLoquat(args = [], variables = {}) {
   const data = args.includes('--data') ? [] : ['--data', mkdtempSync(join(tmpdir(), 'loquat-'))];
   const cleanUp = () => data[1] && rmSync(data[1], { recursive: true, force: true, maxRetries: 3 });
   const program = process.env.LOQUAT_BIN ?? inCheckout('target/debug/loquat');
-  return start(program, ['serve', '--port', '0', ...data, ...args], cleanUp);
+  return start(program, ['serve', '--port', '0', ...data, ...args], cleanUp, variables);
 }
 
 /** A pydantic-ai agent, whose URL is its endpoint. */
@@ -28,8 +28,8 @@ export function startAiSdk() {
   return start(process.execPath, [inCheckout('tests/agents/ai_sdk_agent.js')]);
 }
 
-async function start(program, args, cleanUp = () => {}) {
-  const env = { ...process.env, LOQUAT_TOKEN: '' };
+async function start(program, args, cleanUp = () => {}, variables = {}) {
+  const env = { ...process.env, LOQUAT_TOKEN: '', ...variables };
   const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const stop = () => {
     process.off('exit', stop);

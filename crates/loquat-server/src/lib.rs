@@ -39,3 +39,7 @@ pub const MAX_BODY_BYTES: usize = 32 << 20;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/server.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/deployment.md")]
+struct Deployment;

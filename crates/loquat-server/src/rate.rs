@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
@@ -55,7 +55,10 @@ impl Rate {
         }
         let wait = self.callers.check_key(caller).err()?.wait_time_from(self.callers.clock().now());
         let detail = format!("This is more than the limit of {} requests a minute.", self.per_minute);
-        let retry = [(header::RETRY_AFTER, wait.as_secs() + 1)];
-        Some((retry, Problem::new(StatusCode::TOO_MANY_REQUESTS, detail)).into_response())
+        Some(
+            Problem::new(StatusCode::TOO_MANY_REQUESTS, detail)
+                .retry_after(wait.as_secs() + 1)
+                .into_response(),
+        )
     }
 }

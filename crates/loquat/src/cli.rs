@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use loquat_server::{AllowedOrigin, PublicUrl};
 use loquat_wire::Protocol;
 
 const EXAMPLES: &str = "\
@@ -18,12 +17,17 @@ Examples:
 
 const SERVE_EXAMPLES: &str = "\
 Environment:
-  LOQUAT_TOKEN  The access token. Without it, one is made and printed in the URL.
-                The demo and a replay need none while only this machine can reach them.
+  LOQUAT_TOKEN           The operator's token. Without it, one is made and printed in the URL.
+                         The demo and a replay need none while only this machine can reach them.
+  LOQUAT_JWT_SECRET      Admit users whose JWT is signed with this, or with LOQUAT_JWT_OLD_SECRET.
+  LOQUAT_GUEST_SECRET    What guests' identities are signed with. Without it, one is kept in --data.
+  AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
+                         The keys for --s3-bucket.
 
 Examples:
   loquat serve --agent https://agent.example.com/ --agent-header \"Authorization: Bearer $KEY\"
   loquat serve --allow-origin http://localhost:5173
+  loquat serve --config loquat.toml
   loquat serve --host 0.0.0.0 --public-url https://chat.example.com";
 
 /// Chat with any agent. With no command, serves the app.
@@ -38,7 +42,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Serve the chat app and POST /agent
+    /// Serve the chat app and its API
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Serve),
     /// Write a recorded stream as JSON, markdown or HTML
@@ -82,12 +86,15 @@ pub struct Serve {
     /// The address or name to listen on
     #[arg(long, default_value = "127.0.0.1")]
     pub host: String,
-    /// Where a proxy in front of this server is reached
-    #[arg(long, value_name = "URL")]
-    pub public_url: Option<PublicUrl>,
-    /// Let pages on this origin embed the chat, or on any with '*'; may be repeated
-    #[arg(long, value_name = "ORIGIN", value_delimiter = ',')]
-    pub allow_origin: Vec<AllowedOrigin>,
+    /// A TOML file whose keys are these flags; the command line wins
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub access: crate::access::Options,
+    #[command(flatten)]
+    pub attachments: crate::attachments::Options,
+    #[command(flatten)]
+    pub limits: crate::limits::Limits,
 }
 
 pub fn protocol() -> impl TypedValueParser<Value = Protocol> {
@@ -97,12 +104,25 @@ pub fn protocol() -> impl TypedValueParser<Value = Protocol> {
 
 #[test]
 fn documented_commands_parse() {
-    let lines =
-        [EXAMPLES, SERVE_EXAMPLES, include_str!("../../../docs/cli.md")].into_iter().flat_map(str::lines);
+    let pages = [
+        include_str!("../../../docs/cli.md"),
+        include_str!("../../../docs/attachments.md"),
+        include_str!("../../../docs/deployment.md"),
+    ];
+    let lines = [EXAMPLES, SERVE_EXAMPLES].into_iter().chain(pages).flat_map(str::lines);
     let commands: Vec<_> = lines.map(str::trim).filter(|line| line.starts_with("loquat ")).collect();
     assert!(commands.len() > 10);
     for command in commands {
         let words = shlex::split(command).unwrap().into_iter().take_while(|word| word != ">");
         Cli::try_parse_from(words).unwrap_or_else(|error| panic!("{command}\n{error}"));
+    }
+}
+
+#[test]
+fn every_flag_of_serve_is_documented() {
+    let serve = Serve::augment_args(clap::Command::new("serve"));
+    for flag in serve.get_arguments().filter_map(clap::Arg::get_long) {
+        let page = include_str!("../../../docs/cli.md");
+        assert!([' ', '`'].iter().any(|end| page.contains(&format!("`--{flag}{end}"))), "--{flag}");
     }
 }

@@ -1,17 +1,18 @@
 //! `loquat serve`.
 
+use std::fs;
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
-use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use axum::Router;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use loquat_agents::{Demo, Replay, Upstream};
-use loquat_server::{Access, Agent, Problem, Service, Settings, Token};
+use loquat_server::{Agent, Problem, Service};
 use reqwest::Url;
 use tokio::net::TcpListener;
 
+use crate::access::Setting;
 use crate::app::{self, Source};
 use crate::{assets, cli, data};
 
@@ -24,29 +25,20 @@ async fn serve(options: cli::Serve) -> Result<()> {
     let (agent, source) = agent(&options)?;
     let listener = listen(&options.host, options.port)?;
     let mut address = listener.local_addr()?;
-    let store = data::open_store(&data::folder(options.data)?, options.database.as_deref()).await?;
-    let service = Service::start(agent, store, Settings::default()).await;
+    let data = data::folder(options.data)?;
+    // First, so that a folder from a newer version is left untouched.
+    let store = data::open_store(&data, options.database.as_deref()).await?;
+    let (mut access, made_token) = options.access.rules(&Setting {
+        address,
+        host: &options.host,
+        is_harmless: matches!(source, Source::Demo | Source::Replay(_)),
+        data: options.database.is_none().then_some(&data),
+    })?;
+    options.limits.set_rates(&mut access);
+    let settings = options.limits.settings(options.attachments.open(&data).await?);
+    let service = Service::start(agent, store, settings).await;
 
-    let mut access = Access::new(address);
-    access.host_name = Some(options.host);
-    access.public_url = options.public_url;
-    access.origins = options.allow_origin;
-    // A token that the operator chose is not printed, to keep it out of logs.
-    let mut query = String::new();
-    if !access.is_local() || matches!(source, Source::Upstream(_)) {
-        let chosen = env::var_os("LOQUAT_TOKEN").filter(|token| !token.is_empty());
-        access.token = Some(match chosen {
-            Some(token) => {
-                token.to_string_lossy().parse().map_err(|why| anyhow!("cannot use LOQUAT_TOKEN: {why}"))?
-            }
-            None => {
-                let token = Token::generate();
-                query = format!("?{}", token.query());
-                token
-            }
-        });
-    }
-
+    let query = made_token.map(|token| format!("?{}", token.query())).unwrap_or_default();
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
             Ipv4Addr::LOCALHOST.into()

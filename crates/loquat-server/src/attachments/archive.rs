@@ -4,7 +4,8 @@ use axum::body::Bytes;
 use axum::http::StatusCode;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use loquat_core::attachment::{Archived, Locator, Reason, Reference, Tombstone};
+use futures_util::stream::{self, BoxStream, StreamExt};
+use loquat_core::attachment::{Archived, AssetId, Locator, Reason, Reference, Tombstone};
 use serde_json::Value;
 
 use super::{Attachments, blocking};
@@ -14,22 +15,33 @@ const MAX_ENTRIES: usize = 1000;
 
 impl Attachments {
     /// Each file of a thread as its reference with `data` in base64, or as a tombstone if it is damaged.
-    pub async fn export(&self, owner: &Owner, thread: &str) -> Result<Vec<Value>, Problem> {
+    /// A file is read when the stream gets to it.
+    pub async fn export(
+        &self,
+        owner: &Owner,
+        thread: &str,
+    ) -> Result<BoxStream<'static, Result<Value, Problem>>, Problem> {
         let folder = format!("{}/attachments", self.layout_of(owner).conversation(thread));
-        let mut entries = Vec::new();
-        for path in self.files.list(&folder).await? {
-            let Some(Ok(asset)) = path.filename().map(str::parse) else { continue };
-            let Some(reference) = self.find(owner, thread, &asset).await? else { continue };
-            entries.push(match self.read(&reference).await? {
-                Ok(bytes) => {
-                    let mut entry = reference.to_json();
-                    entry["data"] = blocking(move || BASE64_STANDARD.encode(bytes)).await?.into();
-                    entry
-                }
-                Err(reason) => Tombstone::of(&reference, reason).to_json(),
-            });
-        }
-        Ok(entries)
+        let paths = self.files.list(&folder).await?;
+        let assets = paths.into_iter().filter_map(|path| path.filename()?.parse().ok());
+        let source = (self.clone(), owner.clone(), thread.to_owned());
+        let entries = stream::iter(assets).filter_map(move |asset| {
+            let (attachments, owner, thread) = source.clone();
+            async move { attachments.pack(&owner, &thread, &asset).await.transpose() }
+        });
+        Ok(entries.boxed())
+    }
+
+    async fn pack(&self, owner: &Owner, thread: &str, asset: &AssetId) -> Result<Option<Value>, Problem> {
+        let Some(reference) = self.find(owner, thread, asset).await? else { return Ok(None) };
+        Ok(Some(match self.read(&reference).await? {
+            Ok(bytes) => {
+                let mut entry = reference.to_json();
+                entry["data"] = blocking(move || BASE64_STANDARD.encode(bytes)).await?.into();
+                entry
+            }
+            Err(reason) => Tombstone::of(&reference, reason).to_json(),
+        }))
     }
 
     /// Stores what [`Self::export`] gave, under any owner and thread; asset ids stay the same. If one

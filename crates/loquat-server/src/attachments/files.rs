@@ -140,4 +140,6 @@ fn failure(error: &(dyn std::error::Error + 'static)) -> Problem {
         return Problem::new(StatusCode::INSUFFICIENT_STORAGE, "The disk that holds attachments is full.");
     }
     Problem::new(StatusCode::SERVICE_UNAVAILABLE, "The attachment storage failed. The server's log says why.")
+        .code("storage_failed")
+        .retry_after(5)
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use axum::http::StatusCode;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use loquat_core::attachment::{AssetId, Reason};
+use loquat_core::attachment::{AssetId, Reason, Reference};
 use loquat_core::{Body, MediaKind, Message, Part, Source};
 
 use super::{Attachments, blocking};
@@ -38,7 +38,7 @@ impl Attachments {
             };
             let reference = found.ok_or_else(|| {
                 let detail = format!("This thread has no attachment \"{handle:.80}\". Upload it first.");
-                Problem::new(StatusCode::BAD_REQUEST, detail)
+                Problem::new(StatusCode::BAD_REQUEST, detail).code("attachment_not_found")
             })?;
             total += reference.length;
             if total > self.max_bytes_per_run() as u64 {
@@ -95,6 +95,20 @@ impl Attachments {
             }
         }
         Ok(())
+    }
+
+    /// Points the references in an imported message at the thread's own copies.
+    pub(crate) fn rehome(&self, owner: &Owner, thread: &str, message: &mut Message) {
+        for part in &mut message.parts {
+            let Some(Ok(asset)) = handle(part).map(str::parse) else { continue };
+            let metadata = part.details.edit().opaque.metadata.as_mut();
+            if let Some(json) = metadata.and_then(|metadata| metadata.get_mut(REFERENCE))
+                && let Some(reference) =
+                    Reference::from_json(json).filter(|reference| reference.asset == asset)
+            {
+                *json = Reference { path: self.layout_of(owner).path(thread, &asset), ..reference }.to_json();
+            }
+        }
     }
 
     fn max_bytes_per_run(&self) -> usize {

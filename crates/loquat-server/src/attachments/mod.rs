@@ -122,5 +122,7 @@ impl Attachments {
 /// Keeps disk access, and work on a whole file, from holding up other streams.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Problem> {
     let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "The server is stopping."))
+    done.map_err(|_| {
+        Problem::new(StatusCode::SERVICE_UNAVAILABLE, "The server is stopping.").code("shutting_down")
+    })
 }

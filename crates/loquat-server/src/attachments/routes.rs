@@ -1,5 +1,7 @@
 //! Upload, download and migration over HTTP.
 
+use std::collections::HashMap;
+
 use axum::Router;
 use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
@@ -11,7 +13,9 @@ use serde_json::Value;
 use url::form_urlencoded;
 
 use super::Attachments;
-use crate::{Owner, Problem, body};
+use crate::routes::json_of;
+use crate::store::threads::Name;
+use crate::{Problem, body};
 
 /// If a browser does open a file, it gets an origin of its own and no scripts.
 const POLICY: &str = "sandbox; default-src 'none'; media-src 'self'; style-src 'unsafe-inline'";
@@ -19,7 +23,7 @@ const ESCAPED_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').
 
 impl Attachments {
     /// The routes under `/threads/{id}/attachments`, to be put under [`crate::Access::private`].
-    pub fn routes(&self) -> Router {
+    pub(crate) fn routes(&self) -> Router {
         Router::new()
             .route("/threads/{id}/attachments", post(upload))
             .route("/threads/{id}/attachments/migrate", post(migrate))
@@ -30,8 +34,7 @@ impl Attachments {
 
 async fn upload(
     State(attachments): State<Attachments>,
-    owner: Owner,
-    Path(thread): Path<String>,
+    Name { owner, id: thread }: Name,
     request: Request,
 ) -> Result<Response, Problem> {
     let mut query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
@@ -46,17 +49,17 @@ async fn upload(
         return Err(unsupported("Send the file itself as the body, not a form.".into()));
     }
     let reference = attachments.put(&owner, &thread, bytes, mime, &name).await?;
-    Ok(json(StatusCode::CREATED, &described(&reference)))
+    Ok((StatusCode::CREATED, json_of(&described(&reference))).into_response())
 }
 
 async fn download(
     State(attachments): State<Attachments>,
-    owner: Owner,
-    Path((thread, asset)): Path<(String, String)>,
+    Name { owner, id: thread }: Name,
+    Path(path): Path<HashMap<String, String>>,
     request: HeaderMap,
 ) -> Result<Response, Problem> {
     let missing = || Problem::new(StatusCode::NOT_FOUND, "There is no such attachment.");
-    let asset = asset.parse().map_err(|_| missing())?;
+    let asset = path["assetId"].parse().map_err(|_| missing())?;
     let reference = attachments.find(&owner, &thread, &asset).await?.ok_or_else(missing)?;
     let tag = format!("\"{}\"", asset.hash());
     // The content never changes, but who may see it does.
@@ -67,7 +70,8 @@ async fn download(
     }
     let bytes = attachments.read(&reference).await?.map_err(|reason| match reason {
         Reason::NotFound => missing(),
-        _ => Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "The stored file is damaged. Upload it again."),
+        _ => Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "The stored file is damaged. Upload it again.")
+            .code("attachment_damaged"),
     })?;
     let (mime, disposition) = presentation(&reference.mime);
     let name = utf8_percent_encode(&reference.name, ESCAPED_IN_NAMES);
@@ -82,8 +86,7 @@ async fn download(
 
 async fn migrate(
     State(attachments): State<Attachments>,
-    owner: Owner,
-    Path(thread): Path<String>,
+    Name { owner, id: thread }: Name,
     request: Request,
 ) -> Result<Response, Problem> {
     // Room for the largest file as a data URL.
@@ -94,7 +97,7 @@ async fn migrate(
     })?;
     let migrated = attachments.migrate(&owner, &thread, &entries).await?;
     let migrated = migrated.iter().map(|entry| entry.as_ref().map_or_else(|lost| lost.to_json(), described));
-    Ok(json(StatusCode::OK, &migrated.collect()))
+    Ok(json_of(&migrated.collect()))
 }
 
 /// The type that a file is served as, and whether a browser shows or saves it.
@@ -114,8 +117,4 @@ fn described(reference: &Reference) -> Value {
     let mut json = reference.to_json();
     json["assetId"] = reference.asset.as_str().into();
     json
-}
-
-fn json(status: StatusCode, body: &Value) -> Response {
-    (status, [(header::CONTENT_TYPE, "application/json")], body.to_string()).into_response()
 }

@@ -90,7 +90,7 @@ async fn metrics(State(runs): Shared, owner: Owner) -> Answer {
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text).into_response())
 }
 
-fn json_of(value: &serde_json::Value) -> Response {
+pub(crate) fn json_of(value: &serde_json::Value) -> Response {
     json_text(value.to_string())
 }
 

@@ -1,12 +1,16 @@
 //! Threads as wholes: the list, search, renaming, deleting and moving them.
 
+use std::io;
+
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::request::{Query, bad, object};
-use super::{Answer, Shared, json_of};
+use super::{Answer, Shared, json_of, json_text};
 use crate::Owner;
 use crate::store::threads::{self, MAX_TITLE_CHARS, Name, Thread};
 use crate::store::transfer::{self, Import};
@@ -88,21 +92,29 @@ pub async fn export(State(runs): Shared, name: Name) -> Answer {
         let thread = threads::get(sql, &name)?;
         transfer::export(sql, &thread)
     });
-    let mut document = export.await?;
-    if let Some(attachments) = &runs.settings.attachments {
-        document["attachments"] = attachments.export(&owner, &id).await?.into();
-    }
-    Ok(json_of(&document))
+    let document = export.await?;
+    let Some(attachments) = &runs.settings.attachments else { return Ok(json_of(&document)) };
+    // The files follow one at a time, since a thread may have more of them than there is memory.
+    let files = attachments.export(&owner, &id).await?.enumerate().map(|(index, file)| {
+        let file = file.map_err(|_| io::Error::other("an attachment could not be read"))?;
+        io::Result::Ok(format!("{}{file}", if index == 0 { "" } else { "," }))
+    });
+    let mut opening = document.to_string();
+    opening.replace_range(opening.len() - 1.., ",\"attachments\":[");
+    let pieces = stream::iter([Ok(opening)]).chain(files).chain(stream::iter([Ok("]}".into())]));
+    Ok(json_text(Body::from_stream(pieces)))
 }
 
 pub async fn import(State(runs): Shared, name: Name, request: Request) -> Answer {
     let mut document = object(&runs, request).await?;
     let files = document["attachments"].take();
-    let import = Import::new(document)?;
+    let attachments = runs.settings.attachments.as_ref();
+    let import = Import::new(document, |message| {
+        attachments.inspect(|attachments| attachments.rehome(&name.owner, &name.id, message));
+    })?;
     if let Value::Array(files) = files
         && !files.is_empty()
     {
-        let attachments = runs.settings.attachments.as_ref();
         let attachments =
             attachments.ok_or_else(|| bad("The export has attachments, and this server keeps none."))?;
         // Files are stored before the messages that name them, but not into a thread that exists.

@@ -73,7 +73,8 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn new(mut document: Value) -> Result<Self, Problem> {
+    /// `adjust` may change each message before it is stored.
+    pub fn new(mut document: Value, adjust: impl Fn(&mut Message)) -> Result<Self, Problem> {
         let wrong = |what: String| {
             Problem::new(StatusCode::BAD_REQUEST, format!("This is not an export of a thread: {what}."))
         };
@@ -88,7 +89,7 @@ impl Import {
         let (mut nodes, mut messages) = (Vec::new(), Vec::new());
         for entry in listed {
             let malformed = || wrong(format!("message {} is malformed", nodes.len() + 1));
-            let (node, message) = read_node(&entry, &nodes).ok_or_else(malformed)?;
+            let (node, message) = read_node(&entry, &nodes, &adjust).ok_or_else(malformed)?;
             nodes.push(node);
             messages.push(message);
         }
@@ -147,8 +148,9 @@ fn length_at(nodes: &[Node], number: i64) -> usize {
     nodes[..number as usize].last().map_or(0, |node| node.depth + 1)
 }
 
-fn read_node(entry: &Value, earlier: &[Node]) -> Option<(Node, Message)> {
-    let message = message_from_json(&entry["message"].to_string())?;
+fn read_node(entry: &Value, earlier: &[Node], adjust: impl Fn(&mut Message)) -> Option<(Node, Message)> {
+    let mut message = message_from_json(&entry["message"].to_string())?;
+    adjust(&mut message);
     let parent = up_to(&entry["parent"], earlier.len() as i64)?;
     let endings = [Ending::Stopped, Ending::Incomplete].map(messages::ending_name);
     let node = Node {

@@ -1,8 +1,12 @@
 //! `loquat serve` and `loquat assets`, as a user runs them.
 
 mod assets;
+mod attachments;
+mod config;
 mod formats;
+mod s3;
 mod sources;
+mod uploads;
 
 use std::io::{BufRead, BufReader, read_to_string};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -19,7 +23,11 @@ fn loquat(arguments: &[&str]) -> Command {
 
 /// The one line with which `arguments` are refused.
 fn complaint(arguments: &[&str]) -> String {
-    let output = loquat(arguments).output().unwrap();
+    complaint_of(&mut loquat(arguments))
+}
+
+fn complaint_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!(
         (output.status.code(), stderr.lines().count(), output.stdout.len()),

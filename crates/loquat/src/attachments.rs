@@ -1,0 +1,92 @@
+//! The flags and variables that say where uploads are kept.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use loquat_core::attachment::Layout;
+use loquat_server::Attachments;
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::{ClientConfigKey, RetryConfig};
+use reqwest::Url;
+
+use crate::access::variable;
+
+#[derive(Args)]
+#[group(skip)]
+#[command(next_help_heading = "Attachments")]
+pub struct Options {
+    /// Keep uploads under this folder [default: `files` in the data folder]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["s3_bucket", "s3_endpoint", "s3_region", "s3_role"])]
+    attachment_root: Option<PathBuf>,
+    /// The folder that they get in the root or the bucket
+    #[arg(long, value_name = "NAME", default_value = ".loquat")]
+    attachment_folder: Layout,
+    /// Keep uploads in this S3 bucket
+    #[arg(long, value_name = "NAME", value_parser = bucket)]
+    s3_bucket: Option<String>,
+    // Parsed later, because clap would print a bad value, secrets and all.
+    /// The address of an S3 service other than Amazon's
+    #[arg(long, value_name = "URL", requires = "s3_bucket")]
+    s3_endpoint: Option<String>,
+    /// The bucket's region [default: AWS_REGION, or us-east-1]
+    #[arg(long, value_name = "REGION", requires = "s3_bucket")]
+    s3_region: Option<String>,
+    /// Without keys in the environment, use the role of the AWS instance, task or pod
+    #[arg(long, requires = "s3_bucket")]
+    s3_role: bool,
+}
+
+impl Options {
+    /// Opens the storage, and fails if it does not answer.
+    pub async fn open(&self, data: &Path) -> Result<Attachments> {
+        let (mut attachments, place) = match &self.s3_bucket {
+            Some(bucket) => (Attachments::new(self.s3(bucket)?), format!("the bucket {bucket}")),
+            None => {
+                let root = self.attachment_root.clone().unwrap_or_else(|| data.join("files"));
+                let place = root.display().to_string();
+                (
+                    Attachments::local(root)
+                        .with_context(|| format!("cannot keep attachments in {place}"))?,
+                    place,
+                )
+            }
+        };
+        attachments.layout = self.attachment_folder.clone();
+        attachments.check().await.map_err(|why| anyhow!("cannot keep attachments in {place}: {why}"))?;
+        Ok(attachments)
+    }
+
+    fn s3(&self, bucket: &str) -> Result<AmazonS3> {
+        let retry =
+            RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(30), ..RetryConfig::default() };
+        let mut s3 = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+        // Left to itself, the client would quietly ask the instance's metadata service.
+        for name in ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"].into_iter().filter(|_| !self.s3_role) {
+            variable(name)?.with_context(|| format!("--s3-bucket needs {name}, or --s3-role"))?;
+        }
+        if let Some(region) = &self.s3_region {
+            s3 = s3.with_region(region);
+        }
+        if let Some(endpoint) = &self.s3_endpoint {
+            let url = Url::parse(endpoint).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+            let url = url.filter(|url| !url.authority().contains('@') && url.query().is_none());
+            let url = url.context("--s3-endpoint takes an http or https URL without credentials")?;
+            let is_plain = (url.scheme() == "http").to_string();
+            s3 = s3
+                .with_config(AmazonS3ConfigKey::S3Endpoint, url.as_str())
+                .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), &is_plain)
+                // A slim container has no certificates to load.
+                .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::NoSystemCertificates), &is_plain);
+        }
+        loquat_agents::install_tls();
+        s3.build().context("cannot set up a client for S3")
+    }
+}
+
+fn bucket(name: &str) -> Result<String, &'static str> {
+    let is_name =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
+    is_name.then(|| name.into()).ok_or("it must be the bucket's name alone")
+}
