@@ -21,6 +21,7 @@ jobs:
       # A fixed version, so that a new lint does not fail an unrelated change.
       - run: rustup toolchain install 1.95.0 --profile default && rustup default 1.95.0
       - uses: Swatinem/rust-cache@v2
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run --full
 
   dist:

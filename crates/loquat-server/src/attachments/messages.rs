@@ -1,11 +1,10 @@
 //! Attachments in messages: checked on the way in, and filled in on the way to an agent.
 
-use std::collections::HashMap;
-
+use axum::body::Bytes;
 use axum::http::StatusCode;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use loquat_core::attachment::{AssetId, Reason, Reference};
+use loquat_core::attachment::{AssetId, Mime, Reason, Reference};
 use loquat_core::{Body, MediaKind, Message, Part, Source};
 
 use super::{Attachments, blocking};
@@ -16,7 +15,8 @@ const REFERENCE: &str = "loquat.attachment";
 const FILE_NAME: &str = "filename";
 
 /// The files that go to an agent with one run may come to this many of the largest size.
-const FILES_PER_RUN: usize = 3;
+const LARGEST_FILES_PER_RUN: usize = 3;
+const MAX_FILES_PER_RUN: usize = 1000;
 const MAX_FILES_PER_REQUEST: usize = 100;
 
 impl Attachments {
@@ -58,19 +58,16 @@ impl Attachments {
     /// Replaces each upload that `messages` name with its data, for an agent that cannot fetch it.
     ///
     /// A file that is lost becomes a line of text that says so, and so do the oldest once a run's files
-    /// pass three times [`Self::max_bytes`]. Failing instead would end the thread for good.
+    /// pass 1,000, or three times [`Self::max_bytes`]. Failing instead would end the thread for good.
     pub async fn inline(&self, owner: &Owner, thread: &str, messages: &mut [Message]) -> Result<(), Problem> {
         let mut room = self.max_bytes_per_run() as u64;
-        let mut references = HashMap::new();
+        let mut count = 0;
         for part in messages.iter_mut().flat_map(|message| &mut message.parts).rev() {
             let Some(Ok(asset)) = handle(part).map(str::parse::<AssetId>) else { continue };
-            if !references.contains_key(&asset) {
-                references.insert(asset.clone(), self.find(owner, thread, &asset).await?);
-            }
-            let content = match &references[&asset] {
-                None => Err(Reason::NotFound),
-                Some(reference) if reference.length > room => Err(Reason::TooLarge),
-                Some(reference) => self.read(reference).await?.map(|bytes| (bytes, &reference.mime)),
+            count += 1;
+            let content = match count {
+                ..=MAX_FILES_PER_RUN => self.content(owner, thread, &asset, room).await?,
+                _ => Err(Reason::TooLarge),
             };
             let metadata = part.details.edit().opaque.metadata.as_mut();
             let name = metadata.and_then(|metadata| {
@@ -97,6 +94,20 @@ impl Attachments {
         Ok(())
     }
 
+    async fn content(
+        &self,
+        owner: &Owner,
+        thread: &str,
+        asset: &AssetId,
+        room: u64,
+    ) -> Result<Result<(Bytes, Mime), Reason>, Problem> {
+        Ok(match self.find(owner, thread, asset).await? {
+            None => Err(Reason::NotFound),
+            Some(reference) if reference.length > room => Err(Reason::TooLarge),
+            Some(reference) => self.read(&reference).await?.map(|bytes| (bytes, reference.mime)),
+        })
+    }
+
     /// Points the references in an imported message at the thread's own copies.
     pub(crate) fn rehome(&self, owner: &Owner, thread: &str, message: &mut Message) {
         for part in &mut message.parts {
@@ -112,7 +123,7 @@ impl Attachments {
     }
 
     fn max_bytes_per_run(&self) -> usize {
-        self.max_bytes.saturating_mul(FILES_PER_RUN)
+        self.max_bytes.saturating_mul(LARGEST_FILES_PER_RUN)
     }
 }
 

@@ -51,7 +51,7 @@ impl Jwks {
         }
         let detail = "The server cannot get the keys that it checks a sign-in with.";
         let fresh = self.refresh().await.then(|| self.known(header));
-        fresh.ok_or_else(|| Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail))
+        fresh.ok_or_else(|| Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail).code("keys_unavailable"))
     }
 
     fn known(&self, header: &Header) -> Vec<DecodingKey> {

@@ -132,7 +132,12 @@ async fn a_plain_client_can_name_an_upload_too() {
     let upload = me.upload("t", "a", "image/png", "abc").await;
     let mut request = naming(&[&upload, &json!({ "assetId": "the-agent's-own" })]);
     (request["threadId"], request["runId"]) = ("t".into(), "r".into());
-    text(me.post("/agent", request)).await;
+    text(me.post("/agent", &request)).await;
     let content = &agent.contents()[0];
     assert_eq!([&content[1]["source"]["value"], &content[2]["source"]["value"]], ["YWJj", "the-agent's-own"]);
+
+    (request["messages"], request["runId"]) = (naming(&[&upload; 1001])["messages"].take(), "r2".into());
+    text(me.post("/agent", request)).await;
+    let content = &agent.contents()[0];
+    assert_eq!([&content[1]["type"], &content[2]["type"]], ["text", "document"]);
 }

@@ -4,6 +4,7 @@ mod assets;
 mod attachments;
 mod config;
 mod formats;
+mod manual;
 mod s3;
 mod sources;
 mod uploads;
@@ -86,6 +87,16 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Another program, which ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 

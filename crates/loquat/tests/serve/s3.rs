@@ -15,7 +15,7 @@ const KEY: &str = "loquat";
 const SECRET: &str = "secret-of-the-bucket";
 
 struct Seaweed {
-    child: Child,
+    _process: Running,
     endpoint: String,
     _folder: TempDir,
 }
@@ -40,7 +40,11 @@ impl Seaweed {
         }
         let child =
             command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("SeaweedFS is installed");
-        let seaweed = Self { child, endpoint: format!("http://127.0.0.1:{}", ports[0][0]), _folder: folder };
+        let seaweed = Self {
+            _process: Running(child),
+            endpoint: format!("http://127.0.0.1:{}", ports[0][0]),
+            _folder: folder,
+        };
 
         let bucket: Url = format!("http://127.0.0.1:{}/buckets/chat/", ports[1][0]).parse().unwrap();
         let client = loquat_agents::http_client(&bucket).unwrap();
@@ -62,13 +66,6 @@ impl Seaweed {
             ("NO_PROXY", "127.0.0.1"),
         ]);
         command
-    }
-}
-
-impl Drop for Seaweed {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
