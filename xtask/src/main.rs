@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use shell::{Run, command, root};
+use shell::{Run, command, line, root, target_dir};
 
 const USAGE: &str = "\
 usage: cargo xtask COMMAND
@@ -20,7 +20,8 @@ usage: cargo xtask COMMAND
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
   bench interfaces
-                 measure the store in Node, the server and the CLI";
+                 measure the store in Node, the server and the CLI
+  bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
 
@@ -28,11 +29,14 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => test::checks(),
-        ["test", "--full"] => test::checks().and_then(|()| test::fresh_clone()),
+        ["test", "--full"] => {
+            test::checks().and_then(|()| test::crashes()).and_then(|()| test::fresh_clone())
+        }
         ["web"] => dist::web(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
@@ -56,6 +60,12 @@ fn bench_beside_peers(arguments: &[&str]) -> Result<()> {
         "the benchmark is kept outside this repository, and is not at {BENCHMARK}"
     );
     bench(&[&[BENCHMARK, "--ours", "dist/web"], arguments].concat(), dist::web)
+}
+
+fn bench_server() -> Result<()> {
+    setup::node()?;
+    line("cargo build --locked --release --package loquat-server --example load").run()?;
+    command("node").arg("bench/server.mjs").arg(target_dir().join("release/examples/load")).run()
 }
 
 fn bench(script: &[&str], build: fn() -> Result<()>) -> Result<()> {

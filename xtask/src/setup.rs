@@ -48,6 +48,24 @@ pub fn chromium() -> Result<PathBuf> {
         .context("the tests need Chromium or Chrome: install it, or set CHROMIUM to its path")
 }
 
+/// PostgreSQL and nginx, which tests start on loopback. Debian keeps both off a user's path.
+pub fn servers() -> Result<()> {
+    for (package, program, folder) in
+        [("postgresql", "initdb", "/usr/lib/postgresql"), ("nginx", "nginx", "/usr/sbin")]
+    {
+        let find = || {
+            let versions = fs::read_dir(folder).into_iter().flatten().flatten();
+            let mut folders = versions.map(|version| version.path().join("bin")).chain([folder.into()]);
+            (which::which(program).is_ok() || folders.any(|folder| folder.join(program).exists()))
+                .then_some(())
+        };
+        find()
+            .or_else(|| apt(package).and_then(|()| find()))
+            .with_context(|| format!("the tests need {package}: install it, with {program} on the path"))?;
+    }
+    Ok(())
+}
+
 /// A Python that has the packages of the test agents.
 pub fn python() -> Result<PathBuf> {
     let venv = root().join("target/venv");

@@ -17,6 +17,7 @@ pub fn checks() -> Result<()> {
     setup::node()?;
     let chromium = setup::chromium()?;
     let python = setup::python()?;
+    setup::servers()?;
     dist::web()?;
 
     let modules = MODULES.join(" --package ");
@@ -41,6 +42,11 @@ pub fn checks() -> Result<()> {
     }
     eprintln!("\nAll {} checks passed.", checks.len());
     Ok(())
+}
+
+/// Fifty rounds of `kill -9`. The whole workspace is named so that nothing is built again.
+pub fn crashes() -> Result<()> {
+    line("cargo test --locked --workspace --test durable -- --ignored").run()
 }
 
 /// Checks that, in a clone of the last commit, `cargo run --release` serves the demo.

@@ -110,8 +110,7 @@ impl Request {
         if !is_plain {
             // A retry tells an agent that remembers its question again.
             let again = usize::from(base == history.len() && input.resume.is_empty());
-            let told = history.iter().skip(if remembers { base - again } else { 0 });
-            input.messages = told.filter(|message| message.role != Role::Activity).cloned().collect();
+            input.messages = history[if remembers { base - again } else { 0 }..].to_vec();
             input.state = Some(state.clone());
         }
         let draft = Draft::new(numbers, history, state, base);

@@ -47,7 +47,7 @@ impl Node {
         }
     }
 
-    /// One that is nested too deep to read keeps its place as an activity, which no agent is sent.
+    /// One that is nested too deep to read keeps its place as an empty activity.
     pub fn message(&self) -> Message {
         message_from_json(&self.body).unwrap_or_else(|| Message::new(key(self.number), Role::Activity))
     }
