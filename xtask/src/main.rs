@@ -29,9 +29,10 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["test"] => test::checks(),
-        ["test", "--full"] => {
-            test::checks().and_then(|()| test::crashes()).and_then(|()| test::fresh_clone())
-        }
+        ["test", "--full"] => test::checks()
+            .and_then(|()| test::crashes())
+            .and_then(|()| test::s3())
+            .and_then(|()| test::fresh_clone()),
         ["web"] => dist::web(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),

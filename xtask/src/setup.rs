@@ -66,6 +66,16 @@ pub fn servers() -> Result<()> {
     Ok(())
 }
 
+/// The S3 server, which Debian does not have.
+pub fn seaweedfs() -> Result<PathBuf> {
+    let prefix = root().join("target/seaweedfs");
+    let find = || which::which("weed").or_else(|_| which::which(prefix.join("bin/weed"))).ok();
+    let create = "micromamba create --quiet --yes --channel conda-forge seaweedfs=4.18 --prefix";
+    find()
+        .or_else(|| line(create).arg(&prefix).run().ok().and_then(|()| find()))
+        .context("the S3 tests need SeaweedFS: put weed on the path, or micromamba to install it")
+}
+
 /// A Python that has the packages of the test agents.
 pub fn python() -> Result<PathBuf> {
     let venv = root().join("target/venv");

@@ -49,6 +49,13 @@ pub fn crashes() -> Result<()> {
     line("cargo test --locked --workspace --test durable -- --ignored").run()
 }
 
+/// Attachments in a real S3 server.
+pub fn s3() -> Result<()> {
+    line("cargo test --locked --workspace --test serve -- --ignored s3::")
+        .env("LOQUAT_WEED", setup::seaweedfs()?)
+        .run()
+}
+
 /// Checks that, in a clone of the last commit, `cargo run --release` serves the demo.
 pub fn fresh_clone() -> Result<()> {
     let clone = tempfile::tempdir()?;

@@ -20,6 +20,7 @@ use tower_http::cors::{AllowCredentials, AllowHeaders, AllowMethods, AllowOrigin
 use url::Url;
 
 use crate::identity::{self, Hook};
+use crate::linger::linger;
 use crate::token::{Cookie, Token};
 use crate::{Guests, Owner, Problem, Rate};
 
@@ -155,6 +156,7 @@ async fn check_site(
     request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
+    let request = linger(request);
     let headers = request.headers();
     let known = |name: &str| {
         access.is_own_name(name) || access.public_host().is_some_and(|own| own.eq_ignore_ascii_case(name))

@@ -4,23 +4,17 @@ use std::time::Duration;
 
 use axum::body::{Bytes, HttpBody};
 use axum::extract::Request;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use futures_util::StreamExt;
 use tokio::time::timeout;
 
 use crate::Problem;
 
 const MAX_SILENCE: Duration = Duration::from_secs(60);
-/// How long the rest of a refused body is read and thrown away.
-const LINGER: Duration = Duration::from_secs(5);
 
 /// The body, or a 413 as soon as it is known to be over `limit`. `what` is its name in the refusal.
 pub(crate) async fn read(request: Request, limit: usize, what: &str) -> Result<Bytes, Problem> {
-    let awaits_leave = request.headers().contains_key(header::EXPECT);
     let mut is_over = request.body().size_hint().lower() > limit as u64;
-    if is_over && awaits_leave {
-        return Err(too_large(what, limit));
-    }
     let mut chunks = request.into_body().into_data_stream();
     let mut bytes = Vec::new();
     while !is_over {
@@ -34,8 +28,6 @@ pub(crate) async fn read(request: Request, limit: usize, what: &str) -> Result<B
             Err(_) => return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "The request stopped arriving.")),
         }
     }
-    // Closing on a client that is still sending would show it a broken connection and not the refusal.
-    tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = chunks.next().await {} }));
     Err(too_large(what, limit))
 }
 

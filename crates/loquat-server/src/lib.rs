@@ -9,6 +9,7 @@ mod attachments;
 mod body;
 mod guest;
 mod identity;
+mod linger;
 mod listen;
 mod metrics;
 mod owner;

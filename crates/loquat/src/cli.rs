@@ -44,7 +44,7 @@ pub struct Cli {
 pub enum Command {
     /// Serve the chat app and its API
     #[command(after_help = SERVE_EXAMPLES)]
-    Serve(Serve),
+    Serve(Box<Serve>),
     /// Write a recorded stream as JSON, markdown or HTML
     Export(crate::export::Options),
     /// List each way in which a stream breaks its format's rules; exit 1 if there is any

@@ -21,8 +21,8 @@ use cli::Command;
 
 fn main() -> ExitCode {
     let cli = config::parse(std::env::args_os().collect());
-    let result = cli.and_then(|cli| match cli.command.unwrap_or(Command::Serve(cli.serve)) {
-        Command::Serve(options) => serve::run(options).map(|()| ExitCode::SUCCESS),
+    let result = cli.and_then(|cli| match cli.command.unwrap_or(Command::Serve(cli.serve.into())) {
+        Command::Serve(options) => serve::run(*options).map(|()| ExitCode::SUCCESS),
         Command::Export(options) => export::run(options),
         Command::Check(options) => check::run(options),
         Command::Assets { dir } => assets::write(&dir).map(|()| ExitCode::SUCCESS),

@@ -57,8 +57,7 @@ impl Verifier {
             return Ok(None);
         }
         crypto::install();
-        let mut rules = Validation::default();
-        rules.validate_nbf = true;
+        let mut rules = Validation { validate_nbf: true, ..Validation::default() };
         // The library compares these two only where a token has them.
         if let Some(issuer) = &options.jwt_issuer {
             rules.set_issuer(&[issuer]);

@@ -65,6 +65,7 @@ async fn a_full_disk_is_a_clear_error_and_the_store_still_opens() {
     assert!(
         problem["detail"].as_str().unwrap().contains("disk is full") && node.log().contains("disk is full")
     );
+    assert_eq!(node.refusal("POST /threads/t/attachments", json!("a file")).await, "507 storage_full");
     // The run stops, and is not announced as stored.
     assert_eq!(node.refusal("POST /threads/stopped/cancel", NULL).await, "507 storage_full");
     frames.extend(stream.rest_of_run().await);

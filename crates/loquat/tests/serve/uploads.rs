@@ -153,6 +153,28 @@ async fn an_upload_over_the_limit_is_refused_before_it_has_arrived() {
     }
 }
 
+#[test]
+fn a_client_that_reads_only_after_sending_gets_every_refusal() {
+    let server = Server::start(&mut for_many(&["--max-upload=1", "--max-operator-rate=2"]));
+    let body = vec![0; 16 << 20];
+    for (path, host, token, expected) in [
+        ("attachments", "other.test", OPERATOR, "403"),
+        ("attachments", "localhost", "wrong", "401"),
+        ("nothing", "localhost", OPERATOR, "404"),
+        ("attachments", "localhost", OPERATOR, "413"),
+        ("cancel", "localhost", OPERATOR, "404"),
+        ("attachments", "localhost", OPERATOR, "429"),
+    ] {
+        let mut connection = TcpStream::connect(server.url.authority()).unwrap();
+        let head = format!("POST /threads/t/{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close");
+        let length = body.len();
+        write!(connection, "{head}\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n")
+            .unwrap();
+        connection.write_all(&body).unwrap();
+        assert_eq!(&read_to_string(connection).unwrap()[9..12], expected);
+    }
+}
+
 #[tokio::test]
 async fn an_existing_archive_opens_and_its_old_references_migrate() {
     let root = tempfile::tempdir().unwrap();
