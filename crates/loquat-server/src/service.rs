@@ -66,12 +66,13 @@ impl Service {
     }
 
     /// Serves `router` until SIGTERM or Ctrl-C, and then [drains](Self::drain). A second signal cuts
-    /// the active runs off at once.
+    /// the active runs off at once. It raises the process's limit on open files, which is often 1,024.
     pub fn serve(
         &self,
         listener: TcpListener,
         router: Router,
     ) -> impl Future<Output = io::Result<()>> + use<> {
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
         // Before the future is polled, so that a signal which comes early is not fatal.
         let (runs, signals) = (Arc::clone(&self.0), listen::Signals::new());
         async move {

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use loquat_core::{Body, Conversation, Event, EventKind, Extension, Key, Message, Role};
+use loquat_core::{Body, Channel, Conversation, Event, EventKind, Extension, Key, Message, Role};
 use serde_json::Value;
 
 use super::history::turn_starts;
 use crate::store::messages::Written;
 
 pub struct Draft {
-    pub conversation: Conversation,
+    conversation: Conversation,
+    /// The latest deltas of one message, joined and not applied yet.
+    joined: Option<(String, Channel, String)>,
     /// The stored path: each message's key here, and its number there.
     stored: Vec<(Key, i64)>,
     /// How many of those came before the run.
@@ -41,12 +43,34 @@ impl Draft {
         let mut conversation = Conversation::with_history(path, Some(state));
         let stored = conversation.path().iter().copied().zip(numbers).collect();
         conversation.take_changes();
-        Self { conversation, stored, base, written: Vec::new(), state_changed: false }
+        Self { conversation, joined: None, stored, base, written: Vec::new(), state_changed: false }
     }
 
     pub fn apply(&mut self, event: Event) {
-        // What cannot be applied here cannot be by a subscriber either.
-        let _ = self.conversation.apply(event);
+        match event {
+            Event {
+                kind: EventKind::TextDelta { id, channel, delta },
+                subagent: None,
+                metadata: None,
+                ..
+            } => match &mut self.joined {
+                Some((same, on, text)) if *same == id && *on == channel => text.push_str(&delta),
+                _ => {
+                    self.conversation();
+                    self.joined = Some((id, channel, delta));
+                }
+            },
+            // What cannot be applied here cannot be by a subscriber either.
+            event => drop(self.conversation().apply(event)),
+        }
+    }
+
+    /// The conversation, with every event applied.
+    pub fn conversation(&mut self) -> &mut Conversation {
+        if let Some((id, channel, delta)) = self.joined.take() {
+            let _ = self.conversation.apply(EventKind::TextDelta { id, channel, delta }.into());
+        }
+        &mut self.conversation
     }
 
     /// Applies an agent's snapshot, and gives the whole path as one if that changed anything.
@@ -54,7 +78,7 @@ impl Draft {
     /// It speaks only for the turns that it covers, so an agent that forgets or trims its history
     /// takes nothing off the path before them.
     pub fn adopt(&mut self, mut snapshot: Vec<Message>) -> Option<Event> {
-        let path: Vec<_> = self.conversation.messages().collect();
+        let path: Vec<_> = self.conversation().messages().collect();
         let start = first_covered(&path, &snapshot);
         // The agent was given the content of each attachment in place of its reference.
         let has_file =

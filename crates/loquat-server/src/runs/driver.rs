@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use futures_util::future::{AbortHandle, AbortRegistration, Abortable};
 use futures_util::{FutureExt, StreamExt, stream};
 use loquat_core::{Event, EventKind, Extension, RunInput};
 use loquat_wire::ag_ui::{restatement, thoughts_among, write_sse};
@@ -27,6 +28,7 @@ use crate::store::{Fault, runs};
 use crate::{Cancel, Events, StoreError};
 
 const MAX_LOG_BYTES: usize = 256 << 20;
+const USUAL_EVENT_BYTES: usize = 256;
 
 /// After this many events in a row, other tasks get a turn.
 const BURST_EVENTS: usize = 512;
@@ -43,8 +45,8 @@ pub struct Driver {
     runs: Arc<Runs>,
     name: Name,
     run_id: String,
-    /// Until the agent takes it.
-    input: Option<Box<RunInput>>,
+    /// For the agent, and what stops it. Both are taken when the run is driven.
+    work: Option<(Box<RunInput>, AbortRegistration)>,
     draft: Draft,
     open: OpenItems,
     /// The agent's terminal events, which wait for the commit.
@@ -67,9 +69,11 @@ enum End {
 }
 
 impl Driver {
-    pub fn new(runs: Arc<Runs>, opening: Opening, tap: Option<Tap>) -> Box<Self> {
+    pub fn new(runs: Arc<Runs>, opening: Opening, mut tap: Option<Tap>) -> Box<Self> {
         let Opening { place, name, input, started, draft, slot } = opening;
-        let live = Live::new(place, tap.as_ref().map_or_else(Cancel::new, |tap| tap.hung_up.clone()));
+        let stop =
+            tap.as_mut().and_then(|tap| tap.hang_up.take()).unwrap_or_else(|| AbortHandle::new_pair().1);
+        let live = Live::new(place, stop.handle());
         let mut encoded = Vec::new();
         write_sse(&started, &mut encoded);
         live.log().push(&encoded);
@@ -79,7 +83,7 @@ impl Driver {
             runs,
             name,
             run_id: input.run_id.clone(),
-            input: Some(Box::new(input)),
+            work: Some((Box::new(input), stop)),
             draft,
             open: OpenItems::default(),
             held: Vec::new(),
@@ -91,49 +95,27 @@ impl Driver {
     }
 
     pub async fn drive(mut self: Box<Self>) {
+        let Some((input, stop)) = self.work.take() else { return };
         let began = Instant::now();
-        let end = self.relay().await;
+        let end = match Abortable::new(AssertUnwindSafe(self.relay(input)).catch_unwind(), stop).await {
+            Ok(end) => end.unwrap_or(End::Panicked),
+            Err(_) => End::Stopped,
+        };
         // Boxed, since a run holds this future for its whole life and needs that part only now.
         Box::pin(self.conclude(end, began)).await;
     }
 
-    /// The agent's events. It is called inside the stream, so that one guard catches its panics.
-    fn ask(&mut self, cancel: Cancel) -> Events {
-        let (runs, name) = (Arc::clone(&self.runs), self.name.clone());
-        let mut input = self.input.take().unwrap_or_default();
-        let asking = async move {
-            let thread = std::mem::take(&mut input.thread_id);
-            input.thread_id = scoped(&name.owner, &thread);
-            // Formats with no field for the thread carry it here, where a client could name another's.
-            if let Some(extra) = input.forwarded_props.as_mut().and_then(|props| props.get_mut("threadId"))
-                && !name.owner.is_operator()
-            {
-                *extra = input.thread_id.as_str().into();
-            }
-            if let Some(attachments) = &runs.settings.attachments
-                && attachments.inline(&name.owner, &thread, &mut input.messages).await.is_err()
-            {
-                return stream::iter([run_error("storage_failed", "An attachment could not be read.")])
-                    .boxed();
-            }
-            runs.agent.run(*input, cancel)
-        };
-        asking.boxed().flatten_stream().boxed()
-    }
-
-    /// Takes events until there are no more or the run is stopped. The agent's stream is then dropped.
-    async fn relay(&mut self) -> End {
-        let stopping = self.listing.live.stopping.clone();
-        let cancel = stopping.child_token();
+    /// Takes events until there are no more. Dropping this drops the agent's stream, and loses nothing.
+    async fn relay(&mut self, input: Box<RunInput>) -> End {
+        let cancel = Cancel::new();
         let _when_done = cancel.clone().drop_guard();
-        let mut events = AssertUnwindSafe(self.ask(cancel)).catch_unwind();
+        let mut events = Box::pin(ask(&self.runs, &self.name, input, cancel)).await;
         let heartbeat = self.runs.settings.heartbeat;
-        let (mut stopped, mut timer) = (pin!(stopping.cancelled()), pin!(sleep(heartbeat)));
+        let mut timer = pin!(sleep(heartbeat));
         loop {
             let was_over = !self.held.is_empty();
             let mut next = tokio::select! {
                 biased;
-                () = &mut stopped => return End::Stopped,
                 () = &mut timer => {
                     if was_over {
                         return End::Over;
@@ -144,13 +126,12 @@ impl Driver {
                 }
                 next = events.next() => Poll::Ready(next),
             };
+            // A new buffer is warm in the cache, where one kept for each run would not be.
+            self.encoded = Vec::with_capacity(USUAL_EVENT_BYTES);
             let mut count = 0;
             while let Poll::Ready(event) = next {
-                match event {
-                    Some(Ok(event)) => self.take(event),
-                    Some(Err(_)) => return End::Panicked,
-                    None => return End::Over,
-                }
+                let Some(event) = event else { return End::Over };
+                self.take(event);
                 count += 1;
                 if count == BURST_EVENTS || self.unsent_bytes >= WRITE_BYTES {
                     tokio::task::yield_now().await;
@@ -161,17 +142,13 @@ impl Driver {
             if !was_over && !self.held.is_empty() {
                 timer.as_mut().reset(Instant::now() + LINGER);
             }
-            self.unsent_bytes = 0;
+            (self.encoded, self.unsent_bytes) = (Vec::new(), 0);
             self.listing.wake();
             if self.listing.live.log().frames().len() > MAX_LOG_BYTES {
                 return End::TooLarge;
             }
             if let Some(tap) = &mut self.tap {
-                tokio::select! {
-                    biased;
-                    () = tap.flush() => {}
-                    () = &mut stopped => return End::Stopped,
-                }
+                tap.flush().await;
             }
         }
     }
@@ -204,7 +181,7 @@ impl Driver {
             }
             EventKind::Extension(Extension::Rewrite { .. }) => self.take_back(event, &[]),
             EventKind::Extension(Extension::Retract(ref ids)) => {
-                let thoughts = thoughts_among(&self.draft.conversation, ids);
+                let thoughts = thoughts_among(self.draft.conversation(), ids);
                 self.take_back(event, &thoughts);
             }
             _ => self.record(event),
@@ -213,9 +190,10 @@ impl Driver {
 
     fn take_back(&mut self, event: Event, thoughts: &[String]) {
         self.record(event);
-        self.log(&restatement(self.draft.conversation.messages(), thoughts));
+        let restated = restatement(self.draft.conversation().messages(), thoughts);
+        self.log(&restated);
         if let Some(tap) = &mut self.tap {
-            tap.restate(&self.draft.conversation, thoughts);
+            tap.restate(self.draft.conversation(), thoughts);
         }
     }
 
@@ -269,7 +247,7 @@ impl Driver {
             let (thread_id, run_id) = (tap.thread_id.clone(), self.run_id.clone());
             tap.write(&EventKind::RunStarted { thread_id, run_id, parent_run_id: None, input: None }.into());
         }
-        let results = cancelled_results(self.draft.conversation.messages()).into_iter().map(result_event);
+        let results = cancelled_results(self.draft.conversation().messages()).into_iter().map(result_event);
         self.open.closers().chain(results).for_each(|event| self.record(event));
         cancelled(&self.name.id, &self.run_id)
     }
@@ -338,4 +316,22 @@ impl Driver {
             stored.or_else(|fault| if let Fault::Store(error) = fault { Err(error) } else { Ok(false) })
         }
     }
+}
+
+/// Runs the agent, in its own terms: with an id that is the owner's alone, and with the files' content.
+async fn ask(runs: &Runs, name: &Name, mut input: Box<RunInput>, cancel: Cancel) -> Events {
+    let thread = std::mem::take(&mut input.thread_id);
+    input.thread_id = scoped(&name.owner, &thread);
+    // Formats with no field for the thread carry it here, where a client could name another's.
+    if let Some(extra) = input.forwarded_props.as_mut().and_then(|props| props.get_mut("threadId"))
+        && !name.owner.is_operator()
+    {
+        *extra = input.thread_id.as_str().into();
+    }
+    if let Some(attachments) = &runs.settings.attachments
+        && attachments.inline(&name.owner, &thread, &mut input.messages).await.is_err()
+    {
+        return stream::iter([run_error("storage_failed", "An attachment could not be read.")]).boxed();
+    }
+    runs.agent.run(*input, cancel)
 }

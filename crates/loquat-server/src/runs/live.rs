@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use futures_util::future::AbortHandle;
 use tokio::sync::watch;
 
 use super::log::Log;
+use crate::StoreError;
 use crate::store::runs::Place;
-use crate::{Cancel, StoreError};
 
 /// What others see of a run while this process drives it.
 pub struct Live {
     pub place: Place,
-    /// Fires to stop the run. With no `reason`, its client has hung up.
-    pub stopping: Cancel,
+    stopping: AbortHandle,
+    /// Why it was stopped, unless that was by its client hanging up.
     pub reason: OnceLock<Stop>,
     /// Set if it has ended, but could not be stored.
     pub unstored: OnceLock<StoreError>,
@@ -29,7 +30,7 @@ pub enum Stop {
 }
 
 impl Live {
-    pub fn new(place: Place, stopping: Cancel) -> Self {
+    pub fn new(place: Place, stopping: AbortHandle) -> Self {
         let log = Mutex::new(Log::new(place.first));
         Self { place, stopping, reason: OnceLock::new(), unstored: OnceLock::new(), log }
     }
@@ -40,7 +41,7 @@ impl Live {
 
     pub fn stop(&self, reason: Stop) {
         let _ = self.reason.set(reason);
-        self.stopping.cancel();
+        self.stopping.abort();
     }
 }
 

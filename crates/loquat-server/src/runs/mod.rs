@@ -18,6 +18,7 @@ mod history;
 mod live;
 mod log;
 mod open;
+mod pipe;
 mod short;
 mod slots;
 mod tap;

@@ -1,26 +1,25 @@
 //! A run as its plain client sees it: the agent's own events, in the client's format.
 
-use std::convert::Infallible;
+use std::future::poll_fn;
 
-use axum::body::{Body, Bytes};
-use futures_util::stream;
+use axum::body::Body;
+use futures_util::future::{AbortHandle, AbortRegistration};
 use loquat_core::{Conversation, Event, Message, Role, RunInput};
 use loquat_wire::ag_ui::{restatement, write_sse};
 use loquat_wire::{Encoder, HEARTBEAT, Protocol};
-use tokio::sync::mpsc;
 
-use crate::Cancel;
+use super::pipe::{End, pipe};
 
 pub struct Tap {
-    /// Fires when the client hangs up.
-    pub hung_up: Cancel,
+    /// Is aborted when the client hangs up. The run takes it.
+    pub hang_up: Option<AbortRegistration>,
     /// What the client calls the thread.
     pub thread_id: String,
     /// Whether the client has been sent any event.
     pub has_begun: bool,
     format: Format,
     pending: Vec<u8>,
-    sender: mpsc::Sender<Bytes>,
+    client: End,
 }
 
 enum Format {
@@ -39,14 +38,11 @@ impl Tap {
             }
             _ => Format::Other(Box::new(Encoder::new(protocol).answering(input))),
         };
-        let ((sender, mut receiver), hung_up) = (mpsc::channel(2), Cancel::new());
-        let guard = hung_up.clone().drop_guard();
-        let body = Body::from_stream(stream::poll_fn(move |context| {
-            let _dropped_with_the_body = &guard;
-            receiver.poll_recv(context).map(|bytes| bytes.map(Ok::<Bytes, Infallible>))
-        }));
-        let thread_id = input.thread_id.clone();
-        (Self { hung_up, thread_id, has_begun: false, format, pending: Vec::new(), sender }, body)
+        let (abort, hang_up) = AbortHandle::new_pair();
+        let ((client, reader), thread_id) = (pipe(abort), input.thread_id.clone());
+        let tap =
+            Self { hang_up: Some(hang_up), thread_id, has_begun: false, format, pending: Vec::new(), client };
+        (tap, Body::from_stream(reader))
     }
 
     pub fn write(&mut self, event: &Event) {
@@ -85,10 +81,8 @@ impl Tap {
 
     /// Hands over what was written, once the client has room for it. Dropping this loses nothing.
     pub async fn flush(&mut self) {
-        if !self.pending.is_empty()
-            && let Ok(room) = self.sender.reserve().await
-        {
-            room.send(std::mem::take(&mut self.pending).into());
+        if !self.pending.is_empty() {
+            poll_fn(|context| self.client.poll_write(context, &mut self.pending)).await;
         }
     }
 }

@@ -94,7 +94,9 @@ async fn sweep(runs: &Runs, unlisted: &mut HashSet<Place>) -> Result<()> {
     let recovered = futures_util::future::join_all(undriven.map(|place| end(runs, place))).await;
 
     let ended_before = now() - runs.settings.keep_events.as_millis() as i64;
-    let threads = runs.store.read(move |sql| runs::compactable(sql, ended_before)).await?;
+    let mut threads = runs.store.read(move |sql| runs::compactable(sql, ended_before)).await?;
+    // In one order for all processes, so that they cannot deadlock.
+    threads.sort_unstable();
     if !threads.is_empty() {
         let compact = runs.store.write(move |sql| {
             threads.into_iter().try_for_each(|(thread, until)| runs::compact(sql, thread, until))

@@ -20,14 +20,14 @@ pub fn migrate(sql: &mut dyn Sql) -> Result<(), StoreError> {
     if found > FORMAT_VERSION {
         return Err(StoreError::Newer(found));
     }
-    for (version, [common, sqlite, postgres]) in (1..).zip(MIGRATIONS).filter(|step| step.0 > found) {
+    for (version, [common, sqlite, postgres]) in (1_i64..).zip(MIGRATIONS).filter(|step| step.0 > found) {
         let (serial, key, bytes, own) = match sql.dialect() {
             Dialect::Sqlite => ("INTEGER PRIMARY KEY AUTOINCREMENT", "INTEGER PRIMARY KEY", "BLOB", sqlite),
             Dialect::Postgres => ("BIGSERIAL PRIMARY KEY", "BIGINT PRIMARY KEY", "BYTEA", postgres),
         };
         sql.script(&common.replace("$SERIAL", serial).replace("$KEY", key).replace("$BYTES", bytes))?;
         sql.script(own)?;
-        sql.query("INSERT INTO format (version) VALUES (?1)", &params![version as i64])?;
+        sql.query("INSERT INTO format (version) VALUES (?1)", &params![version])?;
     }
     sql.script("COMMIT")
 }

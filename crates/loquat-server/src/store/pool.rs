@@ -82,10 +82,10 @@ fn transact(sql: &mut dyn Sql, writes: bool, jobs: Vec<Job>) {
         state = state.and_then(|()| match fault {
             None if is_shared => sql.query("RELEASE job", &[]).map(drop),
             None => Ok(()),
-            // The database may have given up the whole transaction.
+            Some(_) if is_shared && sql.script("ROLLBACK TO job; RELEASE job").is_ok() => Ok(()),
+            // It was alone, or the database has given up the whole transaction.
             Some(Fault::Store(error)) => Err(error),
-            Some(Fault::Refused(_)) if is_shared => sql.script("ROLLBACK TO job; RELEASE job"),
-            Some(Fault::Refused(_)) => Err(StoreError::failed("the job was refused")),
+            Some(Fault::Refused(_)) => Err(StoreError::failed("the transaction was rolled back")),
         });
     }
     state = state.and_then(|()| sql.script("COMMIT"));

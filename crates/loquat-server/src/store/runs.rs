@@ -175,9 +175,9 @@ fn drop_log(sql: &mut dyn Sql, thread: i64, until: i64) -> Result<()> {
     Ok(())
 }
 
-/// Some runs that still have their log, though they ended before this time.
+/// The thread and the last event of some runs that still have their log, and ended before this time.
 pub fn compactable(sql: &mut dyn Sql, ended_before: i64) -> Result<Vec<(i64, i64)>> {
-    let select = "SELECT thread, MAX(last_event) FROM runs WHERE logged <= ?1 GROUP BY thread LIMIT 2000";
+    let select = "SELECT thread, last_event FROM runs WHERE logged <= ?1 ORDER BY logged, thread LIMIT 2000";
     Ok(sql.query(select, &params![ended_before])?.iter_mut().map(|row| (row.int(), row.int())).collect())
 }
 

@@ -128,7 +128,7 @@ impl Stream {
     /// The next event, or a heartbeat as a null. `None` once the stream has ended or broken.
     pub async fn next_or_heartbeat(&mut self) -> Option<Frame> {
         let end = loop {
-            match self.unread.windows(2).position(|pair| pair == b"\n\n") {
+            match memchr::memmem::find(&self.unread, b"\n\n") {
                 Some(end) => break end + 2,
                 None => self.unread.extend(self.response.chunk().await.ok()??),
             }
