@@ -9,6 +9,7 @@ mod attachments;
 mod body;
 mod guest;
 mod identity;
+mod linger;
 mod listen;
 mod metrics;
 mod owner;
@@ -39,3 +40,7 @@ pub const MAX_BODY_BYTES: usize = 32 << 20;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/server.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/deployment.md")]
+struct Deployment;
