@@ -27,9 +27,10 @@ impl Conversation {
     pub fn versions(&self, position: usize) -> Vec<Key> {
         let parent = position.checked_sub(1).and_then(|before| self.path().get(before)).copied();
         let mut versions: Vec<Key> = self.path().get(position).copied().into_iter().collect();
+        let age = |key: Key| (self.entry(key).number, key.0);
         for &key in &self.shelved {
             if self.entry(key).parent == parent && self.position(key).is_none() {
-                versions.insert(versions.partition_point(|older| older.0 < key.0), key);
+                versions.insert(versions.partition_point(|&older| age(older) < age(key)), key);
             }
         }
         versions

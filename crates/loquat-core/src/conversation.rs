@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::{Message, Role, Run, RunStatus};
+use crate::{Message, Role, Run, RunStatus, UNNUMBERED};
 
 /// Names one message for as long as its conversation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub struct Entry {
     pub ending: Option<Ending>,
     /// What the reader thought of it.
     pub rating: Option<Rating>,
+    /// What the server that stores it calls it, or [`UNNUMBERED`].
+    pub number: u32,
     /// Counts changes other than appending, so that a view knows when appending is enough.
     pub rewrites: u32,
     /// The number of the last run that wrote to it; 0 for history.
@@ -286,6 +288,7 @@ impl Conversation {
             open: false,
             ending: None,
             rating: None,
+            number: UNNUMBERED,
             rewrites: 0,
             run: 0,
             parent: None,

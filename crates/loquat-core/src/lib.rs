@@ -20,6 +20,7 @@ mod phase;
 mod reducer;
 mod run;
 mod snapshot;
+mod stored;
 
 pub use branch::*;
 pub use card::*;
@@ -33,3 +34,4 @@ pub use input::*;
 pub use message::*;
 pub use phase::*;
 pub use run::*;
+pub use stored::*;

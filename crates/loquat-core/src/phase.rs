@@ -22,6 +22,8 @@ pub enum Progress {
     Working,
     /// Nothing has arrived for a long time.
     Stalled,
+    /// The connection to a run that goes on was lost, and is being made anew.
+    Reconnecting,
     /// The server was asked to stop, and has not confirmed it.
     Stopping,
     /// The server was asked to stop, and did not.

@@ -61,13 +61,13 @@ impl Conversation {
     }
 
     /// A result is shown with its call, so the call's message changes with it.
-    fn touch_call(&mut self, result: &Message) {
+    pub(crate) fn touch_call(&mut self, result: &Message) {
         if let Some(owner) = result.tool_call_id().and_then(|id| self.call_owner(id)) {
             self.edit(owner);
         }
     }
 
-    fn replace(&mut self, key: Key, message: Message) -> Key {
+    pub(crate) fn replace(&mut self, key: Key, message: Message) -> Key {
         if self.entry(key).message != message {
             self.touch_call(&message);
             let entry = self.edit(key);

@@ -4,7 +4,7 @@ use loquat_core::{Failure, FailureKind, RunInput};
 use loquat_wire::{Decoder, Protocol};
 
 use crate::settings::Settings;
-use crate::{Store, chunk};
+use crate::{Store, chunk, server};
 
 pub(crate) struct Format {
     pub decoder: fn(Protocol) -> Decoder,
@@ -29,8 +29,9 @@ pub(crate) fn not_loaded(protocol: Protocol) -> Failure {
     Failure::new(FailureKind::Unreadable, detail)
 }
 
-/// Starts to load the format that the options of `store` name, ahead of its next run.
+/// Starts to load the format or the server's code that the options of `store` name, ahead of its next run.
 pub fn warm_format(store: &Store) {
+    server::warm(&store.options());
     let named = Settings::read(&store.options()).ok().and_then(|settings| settings.protocol);
     if get(named.unwrap_or_default()).is_none() {
         OTHERS.load(Box::new(|| {}));

@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::listeners::Topic;
 use crate::threads::Request;
-use crate::{Store, js, tasks};
+use crate::{Cue, Store, js, tasks};
 
 /// A conversation and its turn state.
 #[wasm_bindgen]
@@ -142,11 +142,16 @@ impl ChatStore {
     /// Shows another version of the message at `index`.
     #[wasm_bindgen(js_name = selectVersion)]
     pub fn select_version(&self, index: usize, version: usize) {
-        self.revise(move |chat, _| {
-            if let Some(&version) = chat.conversation.versions(index).get(version) {
-                chat.select(index, version);
-            }
-        });
+        let store = self.0.clone();
+        if store.can_branch() {
+            tasks::run(move || store.select(index, version));
+        }
+    }
+
+    /// Loads the page before the first message, and gives whether there are more.
+    #[wasm_bindgen(js_name = loadOlder)]
+    pub fn load_older(&self) -> Promise {
+        Promise::resolve(&self.0.cue(Cue::Older).unwrap_or(JsValue::FALSE))
     }
 
     /// Uploads a file, and makes it pending once that has worked.
@@ -179,10 +184,16 @@ impl ChatStore {
         self.0.ask(Request::New)
     }
 
-    /// Reads the list of threads anew, and gives it.
+    /// Reads the list of threads anew, and gives it. With `more`, it is a page longer if it can be.
     #[wasm_bindgen(js_name = listThreads)]
-    pub fn list_threads(&self) -> Promise {
-        self.0.ask(Request::List)
+    pub fn list_threads(&self, more: JsValue) -> Promise {
+        self.0.ask(if more.is_truthy() { Request::More } else { Request::List })
+    }
+
+    /// Gives the threads in which these words were said.
+    #[wasm_bindgen(js_name = searchThreads)]
+    pub fn search_threads(&self, words: String) -> Promise {
+        self.0.ask(Request::Search(words))
     }
 
     /// Names a thread.

@@ -37,14 +37,14 @@ fn post(link: &Rc<Link>, format: &Format, input: &RunInput) {
         let request = request(&options, body, &run).await;
         let reader = link.clone();
         Link::later(&link, move |link| match request {
-            Ok(request) => drop(link.reading.set(Reading::start(request, receiver(reader)))),
+            Ok(request) => drop(link.reading.set(Reading::start(request, receiver(reader), true))),
             Err(error) => link.fail(&refusal::of_error(&error, FailureKind::Setup)),
         });
     });
 }
 
 /// The options for `fetch`, and its `url`.
-async fn request(options: &JsValue, mut body: JsValue, run: &JsValue) -> Result<JsValue, JsValue> {
+pub(crate) async fn request(options: &JsValue, mut body: JsValue, run: &JsValue) -> Result<JsValue, JsValue> {
     let endpoint = js::get(options, "endpoint").as_string().filter(|url| !url.trim().is_empty());
     let url = endpoint.as_deref().and_then(js::resolve);
     let url = url.ok_or("This chat has no agent: set its endpoint attribute to a URL.")?;

@@ -138,7 +138,7 @@ impl Link {
         self.store().update(urgency, command);
     }
 
-    fn store(&self) -> Rc<Store> {
+    pub fn store(&self) -> Rc<Store> {
         self.store.borrow().clone()
     }
 

@@ -142,6 +142,7 @@ fn phase_name(phase: &Phase, status: &RunStatus) -> &'static str {
         Phase::Idle => "idle",
         Phase::Running(Progress::Working | Progress::NotStopped) => "running",
         Phase::Running(Progress::Stalled) => "stalled",
+        Phase::Running(Progress::Reconnecting) => "reconnecting",
         Phase::Running(Progress::Stopping) => "stopping",
         Phase::Interrupted(_) => "interrupted",
         Phase::Failed(_) => "failed",

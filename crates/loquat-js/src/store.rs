@@ -9,6 +9,7 @@ use web_sys::Url;
 
 use crate::link::Link;
 use crate::listeners::{Listeners, Topic};
+use crate::server::{self, Cue, Remote};
 use crate::settings::Settings;
 use crate::snapshot::{self, Snapshots};
 use crate::tasks::Timer;
@@ -65,6 +66,9 @@ pub struct Store {
     /// How many calls of [`Self::restore`] are under way.
     pub(crate) restoring: Cell<u32>,
     pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
+    pub(crate) remote: OnceCell<Rc<dyn Remote>>,
+    /// Whether the server has said that it cannot branch, and that it takes no files.
+    pub(crate) server_lacks: Cell<[bool; 2]>,
     pub(crate) threads: RefCell<Rc<ThreadList>>,
     /// If this holds a thread that is not shown, the store that the host knows.
     pub(crate) front: Weak<Self>,
@@ -95,6 +99,8 @@ impl Store {
             openings: Cell::new(0),
             restoring: Cell::new(0),
             keeper: OnceCell::new(),
+            remote: OnceCell::new(),
+            server_lacks: Cell::default(),
             threads: RefCell::default(),
             front,
             link: RefCell::default(),
@@ -143,6 +149,7 @@ impl Store {
     /// not follow.
     pub fn can_branch(&self) -> bool {
         Settings::read(&self.options()).is_ok_and(|settings| settings.can_branch())
+            && !self.server_lacks.get()[0]
     }
 
     /// Runs a command on the chat, carries out what it asks for and tells those who watch.
@@ -155,6 +162,7 @@ impl Store {
         if let Some(keeper) = self.keeper.get() {
             keeper.abort(self);
         }
+        self.cue(Cue::Aborted);
         self.uploads.take();
         self.command(&mut |chat, _| chat.abort());
     }
@@ -216,6 +224,7 @@ impl Store {
         for effect in effects {
             match effect {
                 Effect::Start(input) => self.connect(*input),
+                Effect::Cancel if self.cue(Cue::Cancel).is_some() => {}
                 Effect::Cancel => self.link.borrow().iter().for_each(transport::cancel),
                 Effect::HangUp => drop(self.link.take()),
                 Effect::Release(url) => drop(Url::revoke_object_url(&url)),
@@ -231,6 +240,7 @@ impl Store {
         };
         match link.settings.transport.clone() {
             Some(own) => transport::start(&link, own, input),
+            None if server::is_named(&link.settings.options) => server::start(&link, input),
             None => http::start(&link, &input),
         }
         self.link.replace(Some(link));

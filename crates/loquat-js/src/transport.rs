@@ -77,7 +77,7 @@ fn frame_receiver(link: Weak<Link>, undetected: Option<RunInput>) -> JsValue {
 }
 
 /// A transport refuses by rejecting with the server's `Response`, or with an error.
-async fn failure_of(error: &JsValue) -> Failure {
+pub(crate) async fn failure_of(error: &JsValue) -> Failure {
     let status = js::get(error, "status").as_f64().filter(|_| js::get(error, "text").is_function());
     let Some(status) = status else { return refusal::of_error(error, FailureKind::Unreachable) };
     let body = js::settled(js::call_method(error, "text", &[])).await.ok().and_then(|body| body.as_string());

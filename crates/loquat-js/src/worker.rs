@@ -51,11 +51,11 @@ struct Job {
 }
 
 impl Reading {
-    /// Makes the request; `receive` gets what [`reader::read`] posts, as tasks.
-    pub(crate) fn start(request: JsValue, receive: Rc<dyn Fn(JsValue)>) -> Self {
+    /// Makes the request; `receive` gets what [`reader::read`] posts, as tasks. Only one that `lasts`
+    /// is worth a worker.
+    pub(crate) fn start(request: JsValue, receive: Rc<dyn Fn(JsValue)>, lasts: bool) -> Self {
         let job = Rc::new(Job { request, receive, local: RefCell::new(None) });
-        warm_worker();
-        let thread = SPARE.take().filter(|_| fetch_is_native());
+        let thread = lasts.then(warm_worker).and_then(|()| SPARE.take()).filter(|_| fetch_is_native());
         match &thread {
             Some(thread) => {
                 thread.job.replace(Rc::downgrade(&job));

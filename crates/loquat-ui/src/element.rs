@@ -64,6 +64,10 @@ impl Behaviour for StoreElement {
             }
             _ if !self.is_connected => {}
             ("thread" | "persist", _) if self.owns_store => store.restore(),
+            ("server", _) if self.owns_store => {
+                store.restore();
+                store.signal(Signal::Setting(name));
+            }
             ("strings", Some(_)) if self.strings == strings_of(host) => {}
             ("loaded", surface) => {
                 drop(surface);

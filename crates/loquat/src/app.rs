@@ -49,7 +49,7 @@ pub fn page(source: &Source) -> Router {
             json!(["Play the recording"]),
         ),
         Source::Upstream(_) => {
-            ("How can I help?", "The conversation lasts until you close or reload this page.", json!([]))
+            ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
     };
     let page = format!(
@@ -75,6 +75,7 @@ pub fn statics() -> Router {
     };
     Router::new()
         .route("/app.css", file("text/css; charset=utf-8", include_str!("../app/app.css")))
+        .route("/app.js", file("text/javascript; charset=utf-8", include_str!("../app/app.js")))
         .route("/demo.js", file("text/javascript; charset=utf-8", include_str!("../app/demo.js")))
         .route("/icon.svg", file("image/svg+xml", include_str!("../app/icon.svg")))
 }

@@ -6,6 +6,7 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 /** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
 /** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
 /** @typedef {{ id: string, title?: string, running?: boolean }} Thread */
+/** @typedef {{ threadId: string, title: string, snippet: string, updatedAt: number, messageId?: string }} Hit */
 /** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
 
 /**
@@ -27,6 +28,8 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * Read anew for each run.
  * @typedef {object} Options
  * @property {string} [endpoint]
+ * @property {string} [server] The URL of a Loquat server, which takes the place of the endpoint.
+ * @property {number | string} [reconnectTimeout] For how many milliseconds a run on the server is tried to be reached.
  * @property {Protocol} [protocol]
  * @property {HeadersInit | ((run: Run) => HeadersInit | Promise<HeadersInit>)} [headers]
  * @property {RequestCredentials} [credentials]
@@ -56,7 +59,7 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @typedef {object} Snapshot
  * @property {string} threadId
  * @property {string} [title]
- * @property {'idle' | 'running' | 'stalled' | 'stopping' | 'stopped' | 'interrupted' | 'failed'} phase
+ * @property {'idle' | 'running' | 'stalled' | 'reconnecting' | 'stopping' | 'stopped' | 'interrupted' | 'failed'} phase
  * @property {boolean} running
  * @property {boolean} canStop
  * @property {boolean} unavailable
@@ -94,7 +97,9 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @property {() => void} abort
  * @property {(history: History) => void} hydrate
  * @property {(threadId: string) => Promise<void>} openThread
- * @property {() => Promise<Thread[]>} listThreads
+ * @property {(more?: boolean) => Promise<Thread[]>} listThreads
+ * @property {(words: string) => Promise<Hit[]>} searchThreads
+ * @property {() => Promise<boolean>} loadOlder
  * @property {() => Promise<void>} newThread
  * @property {(threadId: string, title: string) => Promise<void>} renameThread
  * @property {(threadId: string) => Promise<void>} deleteThread

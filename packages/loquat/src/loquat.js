@@ -107,7 +107,7 @@ const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, 
 /** @param {string} names */
 const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
-const TEXTS = words('endpoint protocol credentials cancel silenceTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
+const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
 const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals');
 

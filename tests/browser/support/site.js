@@ -22,6 +22,8 @@ export class Site {
   requests = [];
   /** Paths that match are not found. */
   missing;
+  /** Takes the requests under `/api/`. */
+  api;
   #held;
   #server = createServer((request, response) => this.#serve(request, response));
 
@@ -48,6 +50,7 @@ export class Site {
   async #serve(request, response) {
     const { pathname } = new URL(request.url, this.origin);
     this.requests.push(request.url);
+    if (this.api && pathname.startsWith('/api/')) return this.api.forward(request, response);
     response.setHeader('content-security-policy', this.policy);
     response.setHeader('access-control-allow-origin', request.headers.origin ?? '*');
     response.setHeader('access-control-allow-headers', request.headers['access-control-request-headers'] ?? '');

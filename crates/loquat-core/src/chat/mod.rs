@@ -4,7 +4,10 @@
 
 mod commands;
 mod connection;
+mod durable;
 mod revision;
+
+pub use durable::is_cut_off;
 
 use crate::{
     Attachment, Cancel, Conversation, Diagnostic, Draft, Failure, Key, Phase, Progress, Resume, Rules,

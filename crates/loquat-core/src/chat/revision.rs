@@ -53,7 +53,7 @@ impl Chat {
     }
 
     /// The latest turn's failure, questions and suggestions mean nothing on another branch.
-    fn leave_turn(&mut self) {
+    pub(super) fn leave_turn(&mut self) {
         self.hang_up();
         self.forget_turn();
         (self.failure, self.unavailable) = (None, false);

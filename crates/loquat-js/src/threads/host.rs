@@ -36,12 +36,7 @@ impl Shelf for HostShelf {
 
     fn list(&self) -> Later<Vec<Thread>> {
         let answer = self.ask("threads", "listThreads", &[]);
-        let read = |thread: &JsValue| Thread {
-            id: js::text(thread, "id"),
-            title: js::text(thread, "title"),
-            running: js::get(thread, "running").is_truthy(),
-        };
-        Box::pin(async move { Ok(js::items(&answer.await?).iter().map(read).collect()) })
+        Box::pin(async move { Ok(js::items(&answer.await?).iter().map(Thread::read).collect()) })
     }
 
     fn load(&self, id: &str) -> Later<Kept> {

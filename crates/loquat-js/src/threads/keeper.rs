@@ -14,7 +14,7 @@ use super::shelf::{Kept, Nowhere, Shelf};
 use super::{Keeper, Request, Thread, ThreadList, record};
 use crate::settings::{declares, transport_of};
 use crate::tasks::{self, Callback};
-use crate::{Store, js};
+use crate::{Cue, Store, js, server};
 
 const TITLE_CHARS: usize = 80;
 const PAGE_EVENTS: [&str; 3] = ["pagehide", "visibilitychange", "storage"];
@@ -59,6 +59,9 @@ pub(super) fn new(front: &Rc<Store>) -> Rc<dyn Keeper> {
 impl Keeper for Threads {
     fn serve(self: Rc<Self>, front: Rc<Store>, request: Request, opening: u32) -> js::Later<JsValue> {
         Box::pin(async move {
+            if server::is_named(&front.options()) {
+                server::loaded(&front).await?;
+            }
             let shelf = self.shelf(&front);
             match request {
                 Request::Restore => {
@@ -69,7 +72,11 @@ impl Keeper for Threads {
                 }
                 Request::Open(id) => self.open(&front, id, opening).await?,
                 Request::New => self.then(&front, |this, front| this.start_anew(front)),
-                Request::List => {
+                Request::Search(words) => return shelf.search(&words).await,
+                Request::List | Request::More => {
+                    if matches!(request, Request::More) {
+                        shelf.list_more();
+                    }
                     let threads = shelf.list().await?;
                     self.then(&front, |this, _| drop(this.listed.replace(threads)));
                     return Ok(front.threads().described.clone());
@@ -126,9 +133,13 @@ impl Threads {
         if browser.is_none() && !key.is_empty() {
             *browser = Some(Rc::new(BrowserShelf::new(BrowserShelf::prefix_for(&key))));
         }
-        match &*browser {
+        let local: Rc<dyn Shelf> = match &*browser {
             Some(browser) => browser.clone(),
             None => Rc::new(Nowhere),
+        };
+        match front.remote.get() {
+            Some(remote) => remote.clone().shelf(local),
+            None => local,
         }
     }
 
@@ -155,7 +166,9 @@ impl Threads {
         if behind.is_some() || !(id_of(front) == id || front.chat().conversation.path().is_empty()) {
             self.exchange(front, behind.unwrap_or_else(|| Store::behind(Rc::downgrade(front))));
         }
-        if let Some(Kept { conversation, draft, unfinished }) = kept {
+        let mut rest = None;
+        if let Some(Kept { conversation, draft, unfinished, fill }) = kept {
+            rest = fill;
             self.saved_draft.replace(draft.clone());
             if front.draft.borrow().is_empty() {
                 front.draft.replace(draft);
@@ -169,6 +182,7 @@ impl Threads {
             chat.conversation.take_changes();
         }
         self.announce(front);
+        rest.into_iter().for_each(|fill| fill(front));
         self.shelf(front).note_shown(&id);
     }
 
@@ -201,6 +215,7 @@ impl Threads {
         for store in [front, &other] {
             store.link.borrow().iter().for_each(|link| drop(link.store.replace(store.clone())));
             store.uploads().iter().for_each(|upload| drop(upload.home.replace(Rc::downgrade(store))));
+            store.cue(Cue::Shown);
         }
         let is_lasting = self.shelf(front).is_lasting();
         self.behind.borrow_mut().push(other.clone());
@@ -279,7 +294,10 @@ impl Threads {
             }
         }
         let (old, unsaved) = (front.threads(), !self.refused.borrow().is_empty());
-        if old.items == *listed && old.unsaved == unsaved && old.described.is_object() {
+        let shelf = self.shelf(front);
+        let (can_search, has_more) = (shelf.can_search(), shelf.has_more());
+        let is_same = (old.unsaved, old.can_search, old.has_more) == (unsaved, can_search, has_more);
+        if is_same && old.items == *listed && old.described.is_object() {
             return false;
         }
         let describe = |thread: &Thread| {
@@ -291,7 +309,9 @@ impl Threads {
         front.threads.replace(Rc::new(ThreadList {
             described: js::list(&mut listed.iter().map(describe)).into(),
             items: listed.clone(),
-            can_change: self.shelf(front).can_change(),
+            can_change: shelf.can_change(),
+            can_search,
+            has_more,
             unsaved,
         }));
         front.snapshots.borrow_mut().invalidate(&Changes::default());

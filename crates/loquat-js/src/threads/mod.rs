@@ -15,7 +15,8 @@ use loquat_core::Changes;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::future_to_promise;
 
-use crate::{Store, js, tasks};
+pub(crate) use self::shelf::{Kept, Shelf};
+use crate::{Cue, Store, js, server, tasks};
 
 crate::chunk!(static KEEPER: fn(&Rc<Store>) -> Rc<dyn Keeper> = threads, keeper::new);
 
@@ -30,6 +31,16 @@ pub struct Thread {
     pub running: bool,
 }
 
+impl Thread {
+    pub(crate) fn read(thread: &JsValue) -> Self {
+        Self {
+            id: js::text(thread, "id"),
+            title: js::text(thread, "title"),
+            running: js::get(thread, "running").is_truthy(),
+        }
+    }
+}
+
 /// The threads of a store. It is replaced when it changes.
 #[derive(Default)]
 pub struct ThreadList {
@@ -37,6 +48,10 @@ pub struct ThreadList {
     pub items: Vec<Thread>,
     /// Whether they can be renamed, and whether deleted.
     pub can_change: [bool; 2],
+    /// Whether [`Request::Search`] can find anything.
+    pub can_search: bool,
+    /// Whether [`Request::More`] would add any.
+    pub has_more: bool,
     /// Something could not be written to the browser's storage.
     pub unsaved: bool,
     /// The items, for JavaScript.
@@ -49,6 +64,10 @@ pub enum Request {
     Restore,
     /// Reads the list anew.
     List,
+    /// The same, with one more page.
+    More,
+    /// Gives `{threadId, title, snippet}` for each thread in which these words were said.
+    Search(String),
     /// Shows an empty thread.
     New,
     /// Shows the thread with this id.
@@ -78,6 +97,7 @@ impl Store {
 
     /// Shows the thread that the options name, if they name one. A failure is reported.
     pub fn restore(self: &Rc<Self>) {
+        self.cue(Cue::Shown);
         let options = self.options();
         let thread = js::text(&options, "thread");
         if thread == self.chat().thread_id || (thread + &js::text(&options, "persist")).is_empty() {
@@ -102,6 +122,7 @@ impl Store {
         let opens = matches!(request, Request::Restore | Request::New | Request::Open(_));
         let (store, opening) = (self.clone(), self.openings.get() + u32::from(opens));
         self.openings.set(opening);
+        server::warm(&self.options());
         future_to_promise(async move {
             let new_keeper = KEEPER.loaded().await?;
             let keeper = store.keeper.get_or_init(|| new_keeper(&store)).clone();

@@ -69,6 +69,7 @@ pub(super) fn read(record: &str) -> Result<Kept, JsValue> {
         conversation,
         draft: js::text(&rest, "draft"),
         unfinished: js::get(&rest, "unfinished").is_truthy(),
+        fill: None,
     })
 }
 

@@ -1,21 +1,29 @@
 //! Where threads are kept while they are not in memory.
 
+use std::rc::Rc;
+
 use loquat_core::{Chat, Conversation};
+use wasm_bindgen::JsValue;
 
 use super::Thread;
-use crate::js::Later;
+use crate::Store;
+use crate::js::{self, Later};
+
+type Fill = Box<dyn FnOnce(&Rc<Store>)>;
 
 /// A thread as it was kept.
 #[derive(Default)]
-pub(super) struct Kept {
+pub(crate) struct Kept {
     pub conversation: Conversation,
     pub draft: String,
     /// Its last turn did not finish.
     pub unfinished: bool,
+    /// Does the rest, once a store shows it.
+    pub fill: Option<Fill>,
 }
 
 /// What each method does by default suits a chat whose threads last only as long as the page.
-pub(super) trait Shelf {
+pub(crate) trait Shelf {
     /// Whether a thread that is dropped from memory can be loaded again.
     fn is_lasting(&self) -> bool {
         false
@@ -29,6 +37,23 @@ pub(super) trait Shelf {
     /// Newest first.
     fn list(&self) -> Later<Vec<Thread>> {
         ready(Vec::new())
+    }
+
+    /// Whether the last list left some out.
+    fn has_more(&self) -> bool {
+        false
+    }
+
+    /// Makes the lists from now on a page longer.
+    fn list_more(&self) {}
+
+    fn can_search(&self) -> bool {
+        false
+    }
+
+    /// An array of hits.
+    fn search(&self, _words: &str) -> Later<JsValue> {
+        Box::pin(async { Err(js::error(&["Only the threads on a server can be searched."])) })
     }
 
     fn load(&self, _id: &str) -> Later<Kept> {

@@ -11,7 +11,7 @@ use wasm_bindgen_futures::future_to_promise;
 use web_sys::AbortController;
 
 use crate::settings::{declares, transport_of};
-use crate::{Store, js, refusal, tasks};
+use crate::{Cue, Store, js, refusal, server, tasks};
 
 crate::chunk!(static SEND: fn(&Rc<Upload>) -> js::Later<()> = uploads, send::send);
 
@@ -80,11 +80,12 @@ impl Drop for Upload {
 }
 
 impl Store {
-    /// Whether files can be attached: uploaded by the transport, or carried inside the message.
+    /// Whether files can be attached: uploaded by the transport or to the server, or carried inside the message.
     pub fn can_attach(&self) -> bool {
         let options = self.options();
         match transport_of(&options) {
             Some(transport) => declares(&transport, "attachments"),
+            None if server::is_named(&options) => !self.server_lacks.get()[1],
             None => js::get(&options, "attachments").is_truthy(),
         }
     }
@@ -130,9 +131,11 @@ impl Store {
         });
     }
 
-    /// Where the transport serves a file that was uploaded through it.
-    pub fn attachment_url(&self, asset_id: &str) -> Option<String> {
-        let transport = transport_of(&self.options())?;
+    /// Where the transport or the server serves a file that was uploaded to it.
+    pub fn attachment_url(self: &Rc<Self>, asset_id: &str) -> Option<String> {
+        let Some(transport) = transport_of(&self.options()) else {
+            return self.cue(Cue::Locate(asset_id))?.as_string();
+        };
         let thread_id = self.chat().thread_id.as_str().into();
         js::call_method(&transport, "attachmentUrl", &[&asset_id.into(), &thread_id]).ok()?.as_string()
     }

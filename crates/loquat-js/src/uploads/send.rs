@@ -10,8 +10,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{AbortController, Url};
 
 use super::Upload;
-use crate::js;
 use crate::settings::{Settings, ask};
+use crate::{js, server};
 
 /// A file inside a message is sent again with every later turn.
 const MAX_INLINE_BYTES: f64 = 10.0 * 1024.0 * 1024.0;
@@ -37,6 +37,9 @@ pub(super) fn send(upload: &Rc<Upload>) -> js::Later<()> {
                 let uploaded = ask(transport, "attachments", "uploadAttachment", &[&file, &terms]).await?;
                 let missing = || js::error(&["uploadAttachment() must give { assetId: string }."]);
                 (js::get(&uploaded, "assetId").as_string().ok_or_else(missing)?, None)
+            }
+            None if server::is_named(&settings.options) => {
+                (server::loaded(&store).await?.upload(file.clone(), terms).await?, None)
             }
             None => (id, Some(read(&file, &settings).await?)),
         };

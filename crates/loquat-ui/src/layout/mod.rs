@@ -3,6 +3,7 @@
 mod confirm;
 mod panel;
 mod rail;
+mod search;
 
 use std::rc::Rc;
 

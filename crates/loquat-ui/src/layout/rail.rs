@@ -9,6 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, Event, Node};
 
 use super::confirm;
+use super::search::Search;
 use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
@@ -24,6 +25,7 @@ pub struct Rail {
     list: Element,
     foot: Element,
     fault: Element,
+    search: Rc<Search>,
     /// The list and the current thread, as they are shown.
     shown: RefCell<Option<(Rc<ThreadList>, String)>>,
     length: Cell<usize>,
@@ -39,6 +41,7 @@ impl Rail {
         let new = dom::action_button(&element, "button new-thread", "new-thread", "");
         Icon::new(&new, "", icons::PLUS);
         dom::append(&new, &dom::text(&context.say(Say::NewChat)));
+        let search = Search::new(context, &element);
         let fault = dom::child(&element, "small", "fault");
         dom::set(&fault, "aria-live", "assertive");
         let scroller = dom::child(&element, "div", "threads");
@@ -57,6 +60,7 @@ impl Rail {
             foot: dom::child(&scroller, "div", ""),
             element,
             fault,
+            search,
             shown: RefCell::default(),
             length: Cell::new(PAGE),
             renaming: RefCell::default(),
@@ -66,6 +70,11 @@ impl Rail {
     }
 
     fn ask(&self, request: Request) {
+        self.ask_and(request, || {});
+    }
+
+    /// `then` runs as a task, once the answer has come.
+    fn ask_and(&self, request: Request, then: impl FnOnce() + 'static) {
         let (context, fault, answer) =
             (self.context.clone(), self.fault.clone(), self.context.store.ask(request));
         spawn_local(async move {
@@ -74,6 +83,7 @@ impl Rail {
                 &fault,
                 &reason.map(|reason| context.strings.named(Say::ChatsFailed, &reason)).unwrap_or_default(),
             );
+            tasks::run(then);
         });
     }
 
@@ -114,7 +124,7 @@ impl Rail {
         }
         if threads.items.is_empty() {
             dom::words(&self.foot, "small", "", &context.say(Say::NoChats));
-        } else if threads.items.len() > self.length.get() {
+        } else if threads.has_more || threads.items.len() > self.length.get() {
             dom::action_button(&self.foot, "button", "more", &context.say(Say::More));
         }
         if focused.is_some() {
@@ -137,18 +147,29 @@ impl Rail {
                 });
             }
             "more" => {
-                let first_new = self.length.replace(self.length.get() + PAGE) + 1;
-                self.shown.take();
-                self.clone().draw();
-                let selector = [":nth-child(", &first_new.to_string(), ") > .thread-title"].concat();
-                return dom::find(&self.list, &selector).iter().for_each(dom::focus);
+                let this = self.clone();
+                return match store.threads().has_more {
+                    true => self.ask_and(Request::More, move || this.lengthen()),
+                    false => self.lengthen(),
+                };
             }
-            "new-thread" => self.ask(Request::New),
+            "new-thread" => {
+                self.search.clear();
+                self.ask(Request::New);
+            }
             _ if id == store.chat().thread_id => {}
             _ => self.ask(Request::Open(id)),
         }
         store.signal(Signal::Follow);
         focus_composer(store, event);
+    }
+
+    fn lengthen(self: &Rc<Self>) {
+        let first_new = self.length.replace(self.length.get() + PAGE) + 1;
+        self.shown.take();
+        self.clone().draw();
+        let selector = [":nth-child(", &first_new.to_string(), ") > .thread-title"].concat();
+        dom::find(&self.list, &selector).iter().for_each(dom::focus);
     }
 
     fn begin_renaming(&self, thread: &Thread, button: &Element) {
@@ -191,12 +212,13 @@ impl Piece for Rail {
             |(shown, id): &(Rc<ThreadList>, String)| Rc::ptr_eq(shown, &threads) && *id == chat.thread_id;
         if self.renaming.borrow().is_none() && !self.shown.borrow().as_ref().is_some_and(is_current) {
             self.show(&threads, &chat.thread_id);
+            self.search.update(threads.can_search, &chat.thread_id);
             self.shown.replace(Some((threads, chat.thread_id.clone())));
         }
     }
 
     fn hear(self: Rc<Self>, signal: Signal) {
-        if matches!(signal, Signal::Setting("transport")) {
+        if matches!(signal, Signal::Setting("transport" | "server")) {
             self.ask(Request::List);
         }
     }

@@ -67,7 +67,9 @@ impl MediaView {
     }
 
     fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
-        let fetchable = |url: &Url| matches!(url.protocol().as_str(), "data:" | "http:" | "https:");
+        let fetchable = |url: &Url| {
+            matches!(url.protocol().as_str(), "data:" | "http:" | "https:") || context.may_fetch(url)
+        };
         let Some(url) = js::resolve(url).filter(fetchable) else {
             return Self::file(context, description, None);
         };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use loquat_core::{Chat, Conversation, Key, Rating, Role, Usage};
-use loquat_js::{Signal, js};
+use loquat_js::{Cue, Signal, js};
 use web_sys::{Element, Event};
 
 use super::outline;
@@ -141,13 +141,10 @@ pub fn act(context: &Context, event: &Event) -> Option<String> {
     let (store, position) = (&context.store, at.parse::<usize>().ok()?);
     let key = store.chat().conversation.path().get(position).copied();
     match action.as_str() {
-        "previous" | "next" => store.command(&mut |chat, _| {
-            let shown = version_at(&chat.conversation, position).0;
-            let wanted = if action == "next" { shown + 1 } else { shown.wrapping_sub(1) };
-            if let Some(&version) = chat.conversation.versions(position).get(wanted) {
-                chat.select(position, version);
-            }
-        }),
+        "previous" | "next" => {
+            let shown = version_at(&store.chat().conversation, position).0;
+            store.select(position, if action == "next" { shown + 1 } else { shown.wrapping_sub(1) });
+        }
         "edit" => {
             context.note(
                 (key?, 0),
@@ -171,9 +168,10 @@ pub fn act(context: &Context, event: &Event) -> Option<String> {
 /// Giving a rating again takes it back.
 fn rate(context: &Context, position: usize, rating: Rating) -> Option<()> {
     let key = rated(&context.store.chat().conversation, position)?;
+    let old = context.store.chat().conversation.entry(key).rating;
     context.store.command(&mut |chat, _| {
         let entry = chat.conversation.entry(key);
-        let rating = Some(rating).filter(|rating| entry.rating != Some(*rating));
+        let rating = Some(rating).filter(|rating| old != Some(*rating));
         let detail =
             js::strings(&[("threadId", Some(&chat.thread_id)), ("messageId", Some(&entry.message.id))]);
         let word = rating.map(|rating| if rating == Rating::Up { "up" } else { "down" });
@@ -181,5 +179,6 @@ fn rate(context: &Context, position: usize, rating: Rating) -> Option<()> {
         dom::emit_later(&context.host, "loquat-feedback", detail);
         chat.conversation.rate(key, rating);
     });
+    context.store.cue(Cue::Rated(key, old));
     Some(())
 }

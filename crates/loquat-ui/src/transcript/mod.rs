@@ -18,7 +18,7 @@ use std::rc::{Rc, Weak};
 
 use loquat_core::{Changes, Chat};
 use loquat_js::tasks::{Callback, Timer};
-use loquat_js::{Signal, js};
+use loquat_js::{Cue, Signal, js};
 use web_sys::{Element, Event, Node, ResizeObserver};
 
 use self::announcer::Announcer;
@@ -37,6 +37,8 @@ use crate::surface::Piece;
 
 /// While following, the layout is read only after about this much new content.
 const SURVEY_PIXELS: f32 = 800.0;
+/// This near the start, older messages are asked for.
+const OLDER_PIXELS: f64 = 1500.0;
 /// A round reaches one level deeper or corrects one estimate; a few always suffice.
 const MAX_ROUNDS: usize = 12;
 /// Scrolling has paused once it has been quiet this long.
@@ -314,6 +316,9 @@ impl Transcript {
         }
         self.context.unsurveyed.set(0.0);
         self.show_away(scroller.is_away());
+        if scroller.is_within(OLDER_PIXELS) {
+            self.context.store.cue(Cue::Older);
+        }
     }
 
     /// Away from the end, a picture that loads or a host's renderer can move the reader's place.

@@ -81,7 +81,12 @@ impl Scroller {
     }
 
     pub fn is_near_start(&self) -> bool {
-        self.known_top - self.start() < FOLLOW_DISTANCE
+        self.is_within(FOLLOW_DISTANCE)
+    }
+
+    /// Whether the first message is less than this far above the view.
+    pub fn is_within(&self, pixels: f64) -> bool {
+        self.known_top - self.start() < pixels
     }
 
     /// Whether the reader has left the end.

@@ -39,6 +39,7 @@ impl Status {
         let run = chat.conversation.run();
         let wanted = match chat.phase() {
             Phase::Running(Progress::Stalled) => Shown::Waiting(Say::Stalled),
+            Phase::Running(Progress::Reconnecting) => Shown::Waiting(Say::Reconnecting),
             Phase::Running(Progress::Stopping) => Shown::Waiting(Say::Stopping),
             Phase::Running(Progress::NotStopped) => Shown::Waiting(Say::NotStopped),
             Phase::Running(Progress::Working) => match &run.status_line {

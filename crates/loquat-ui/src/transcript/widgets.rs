@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use loquat_core::{Body, Media, Role};
+use loquat_core::{Body, Media, Role, Source};
 use web_sys::{Element, Text};
 
 use super::outline::Shape;
@@ -80,7 +80,10 @@ impl Item for File {
 
 impl Widget for File {
     fn update(&mut self, place: &Place) -> bool {
-        !place.rewritten || matches!(&place.part().body, Body::Media(media) if **media == self.1)
+        // A stored file may have been given an address since.
+        let is_stored = matches!(self.1.source, Source::File { .. });
+        !place.rewritten
+            || !is_stored && matches!(&place.part().body, Body::Media(media) if **media == self.1)
     }
 }
 

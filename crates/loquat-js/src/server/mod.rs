@@ -1,0 +1,108 @@
+//! A Loquat server: runs that outlive the page, stored threads, and uploads.
+//!
+//! Only this file is in the main module. The rest loads when a store first needs it.
+
+mod api;
+mod files;
+mod frames;
+mod guest;
+mod hub;
+mod page;
+mod post;
+mod run;
+mod session;
+mod shelf;
+mod slots;
+mod stream;
+mod wait;
+
+use std::rc::Rc;
+
+use loquat_core::{Failure, FailureKind, Key, Rating, RunInput};
+use wasm_bindgen::JsValue;
+
+use crate::link::Link;
+use crate::settings::transport_of;
+use crate::threads::Shelf;
+use crate::{Store, js};
+
+crate::chunk!(static CONNECT: fn(&Rc<Store>) -> Rc<dyn Remote> = server, hub::new);
+
+/// What a store tells its server, or asks of it.
+#[derive(Clone, Copy)]
+pub enum Cue<'a> {
+    /// The store is in use, and may hold another thread than it did.
+    Shown,
+    /// The store is out of use.
+    Aborted,
+    /// Stop the run.
+    Cancel,
+    /// Load the page before the first message. Gives a promise of whether there are more.
+    Older,
+    /// Show this version.
+    Select(Key),
+    /// This message has a new rating, in place of that one.
+    Rated(Key, Option<Rating>),
+    /// Gives the address of the stored file with this id, if it has one yet.
+    Locate(&'a str),
+}
+
+/// The server of one store and of those behind it.
+pub(crate) trait Remote {
+    fn start(self: Rc<Self>, link: &Rc<Link>, input: RunInput);
+
+    fn hear(self: Rc<Self>, store: &Rc<Store>, cue: Cue) -> JsValue;
+
+    /// `memo` remembers which thread was shown last.
+    fn shelf(self: Rc<Self>, memo: Rc<dyn Shelf>) -> Rc<dyn Shelf>;
+
+    /// Takes what a transport's `uploadAttachment` does, and gives the asset's id.
+    fn upload(self: Rc<Self>, file: JsValue, terms: JsValue) -> js::Later<String>;
+}
+
+/// Whether these options name a server, and no transport that takes its place.
+pub(crate) fn is_named(options: &JsValue) -> bool {
+    js::get(options, "server").is_truthy() && transport_of(options).is_none()
+}
+
+/// Starts to load the code, if `options` will need it.
+pub(crate) fn warm(options: &JsValue) {
+    if is_named(options) {
+        CONNECT.load(Box::new(|| {}));
+    }
+}
+
+pub(crate) async fn loaded(store: &Rc<Store>) -> Result<Rc<dyn Remote>, JsValue> {
+    Ok(remote_of(store, CONNECT.loaded().await?))
+}
+
+pub(crate) fn start(link: &Rc<Link>, input: RunInput) {
+    let link = Rc::downgrade(link);
+    CONNECT.load(Box::new(move || {
+        let Some(link) = link.upgrade() else { return };
+        match CONNECT.get() {
+            Some(connect) => remote_of(&link.store(), connect).start(&link, input),
+            None => link.fail(&Failure::new(FailureKind::Unreachable, "")),
+        }
+    }));
+}
+
+fn remote_of(store: &Rc<Store>, connect: &fn(&Rc<Store>) -> Rc<dyn Remote>) -> Rc<dyn Remote> {
+    let front = store.foremost();
+    front.remote.get_or_init(|| connect(&front)).clone()
+}
+
+impl Store {
+    /// Passes a cue to the server. Gives nothing if none is in use.
+    pub fn cue(self: &Rc<Self>, cue: Cue) -> Option<JsValue> {
+        Some(self.foremost().remote.get()?.clone().hear(self, cue))
+    }
+
+    /// Shows another of the versions at `position`. Call it from inside a task.
+    pub fn select(self: &Rc<Self>, position: usize, version: usize) {
+        let Some(&key) = self.chat().conversation.versions(position).get(version) else { return };
+        if self.cue(Cue::Select(key)).is_none() {
+            self.command(&mut |chat, _| chat.select(position, key));
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! One stored thread, as far as a store has it.
+//!
+//! Invariant: the stream is trusted only for the run that it was opened for. Whatever else has happened,
+//! and whatever the server made of a run in storing it, comes as a page that is merged in.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use loquat_core::{Failure, Rating};
+use serde_json::Value;
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::{future_to_promise, spawn_local};
+
+use super::api::{Answer, Route, encode, is_missing, stringify, to_error};
+use super::hub::Hub;
+use super::page::{PAGE_LENGTH, Page, TAIL_LENGTH, name_of};
+use super::run::Run;
+use super::wait::{Bell, at_once};
+use crate::{Store, js};
+
+/// How long after a failure an older page is asked for again, at the soonest.
+const OLDER_PAUSE_MILLIS: u64 = 3_000;
+
+pub(super) struct Session {
+    pub hub: Rc<Hub>,
+    pub thread: String,
+    pub home: RefCell<Weak<Store>>,
+    /// The id of the last event that the conversation reflects.
+    pub cursor: Cell<u64>,
+    /// The chat may differ from the server's, though no event says so.
+    pub is_behind: Cell<bool>,
+    /// How many stored messages come before the first that is loaded.
+    pub position: Cell<usize>,
+    /// The shared state as the server last gave it.
+    pub state: RefCell<Option<Value>>,
+    /// The ids of the person's messages that the server has not confirmed.
+    pub unposted: RefCell<Vec<String>>,
+    /// The question and the id of a run whose end has not been seen. A retry asks for the same run.
+    pub open_run: RefCell<Option<(String, String)>>,
+    pub run: RefCell<Weak<Run>>,
+    /// Counts runs and loads, so that a page cannot undo what came after it was asked for.
+    pub epoch: Cell<u32>,
+    is_checking: Cell<bool>,
+    older: RefCell<Option<JsValue>>,
+    /// A promise of the last write, since ratings must arrive in order.
+    writing: RefCell<JsValue>,
+}
+
+impl Session {
+    pub fn new(hub: Rc<Hub>, store: &Rc<Store>) -> Rc<Self> {
+        Rc::new(Self {
+            hub,
+            thread: store.chat().thread_id.clone(),
+            home: RefCell::new(Rc::downgrade(store)),
+            cursor: Cell::new(0),
+            is_behind: Cell::new(false),
+            position: Cell::new(0),
+            state: RefCell::default(),
+            unposted: RefCell::default(),
+            open_run: RefCell::default(),
+            run: RefCell::default(),
+            epoch: Cell::new(0),
+            is_checking: Cell::new(false),
+            older: RefCell::default(),
+            writing: RefCell::default(),
+        })
+    }
+
+    /// The store that holds the thread, while one does.
+    pub fn store(&self) -> Option<Rc<Store>> {
+        self.home.borrow().upgrade().filter(|store| store.chat().thread_id == self.thread)
+    }
+
+    pub fn next_epoch(&self) -> u32 {
+        self.epoch.set(self.epoch.get().wrapping_add(1));
+        self.epoch.get()
+    }
+
+    /// The newest messages, back to where they join those that are loaded.
+    pub async fn load_tail(&self) -> Answer<Page> {
+        let is_empty = self.store().is_none_or(|store| store.chat().conversation.path().is_empty());
+        let joins = |number, position| {
+            let is_known = |store: Rc<Store>| store.chat().conversation.position_of_number(number).is_some();
+            is_empty || position <= self.position.get() || self.store().is_some_and(is_known)
+        };
+        let length = if is_empty { PAGE_LENGTH } else { TAIL_LENGTH };
+        Page::load(&self.hub.api, &self.thread, None, length, &joins).await
+    }
+
+    /// Merges the newest page in, and follows its run if it has one. Call it from inside a task.
+    pub fn adopt(self: &Rc<Self>, page: Page) {
+        let Some(store) = self.store() else { return };
+        let Page { mut messages, position, event_id, mut title, state, running, mut closing } = page;
+        let was_linked = store.link.borrow().is_some();
+        let is_news = self.cursor.replace(event_id) != event_id || was_linked;
+        let is_news = self.is_behind.take() || is_news;
+        self.unposted.take();
+        self.state.replace(state.clone());
+        if running.is_none() {
+            self.open_run.take();
+        }
+        store.command(&mut |chat, now| {
+            let conversation = &mut chat.conversation;
+            let joint = messages.first().and_then(|first| conversation.position_of_number(first.number));
+            let from = joint.filter(|_| position > self.position.get()).unwrap_or(0);
+            if from == 0 {
+                self.position.set(position);
+            }
+            conversation.adopt_page(from, std::mem::take(&mut messages), running.is_some());
+            if let Some(state) = state.as_ref().filter(|state| *state != conversation.state()) {
+                conversation.set_state(state.clone());
+            }
+            if conversation.title() != title.as_deref() {
+                conversation.set_title(title.take());
+                chat.touch();
+            }
+            match running {
+                Some(_) => chat.join(now),
+                None if is_news => chat.conclude(std::mem::take(&mut closing), now),
+                None => {}
+            }
+        });
+        if let Some(id) = running {
+            Run::join(self, &store, id);
+        }
+    }
+
+    /// Shows why the thread is not there, until a later check has loaded it.
+    pub fn mark_unloaded(&self, failure: &Failure) {
+        self.is_behind.set(true);
+        self.store().inspect(|store| store.command(&mut |chat, _| chat.mark_unloaded(failure.clone())));
+    }
+
+    /// A message that was refused exists only here, so it must not be merged away.
+    fn is_idle(&self) -> bool {
+        self.store().is_some_and(|store| store.link.borrow().is_none() && store.chat().unsent().is_none())
+    }
+
+    /// Loads what is new, unless a run is being followed.
+    pub fn sync(self: &Rc<Self>) {
+        if self.is_idle() {
+            spawn_local(self.clone().merge_tail());
+        }
+    }
+
+    async fn merge_tail(self: Rc<Self>) {
+        let epoch = self.next_epoch();
+        let page = self.load_tail().await;
+        at_once(move || {
+            let is_wanted = self.epoch.get() == epoch && !self.hub.is_paused();
+            let is_free = self.store().is_some_and(|store| store.link.borrow().is_none());
+            match page {
+                Ok(page) if is_wanted && is_free => self.adopt(page),
+                Err(failure) if is_wanted && !is_missing(&failure) => self.is_behind.set(true),
+                _ => {}
+            }
+        });
+    }
+
+    /// Asks, without holding a connection, whether anything has happened.
+    pub fn check(self: &Rc<Self>) {
+        if !self.is_idle() || self.is_checking.replace(true) {
+            return;
+        }
+        let this = self.clone();
+        spawn_local(async move {
+            let path = ["/events?live=false&after=", &this.cursor.get().to_string()];
+            let answer = this.hub.api.send("GET", Route::of(&this.thread, &path), None).await;
+            this.is_checking.set(false);
+            let Ok(response) = answer else { return };
+            let _ = js::settled(js::call_method(&js::get(&response, "body"), "cancel", &[])).await;
+            if js::get(&response, "status") == 200 || this.is_behind.get() {
+                this.sync();
+            }
+        });
+    }
+
+    /// A promise of whether there are still older messages.
+    pub fn load_older(self: &Rc<Self>) -> JsValue {
+        let first = self.first_name().filter(|_| self.position.get() > 0);
+        let Some(first) = first else { return JsValue::FALSE };
+        let this = self.clone();
+        let loading = async move {
+            let page = Page::load(&this.hub.api, &this.thread, Some(&first), PAGE_LENGTH, &|_, _| true).await;
+            if page.is_err() {
+                Bell::default().wait(OLDER_PAUSE_MILLIS).await;
+            }
+            this.older.take();
+            let (page, session) = (page.map_err(to_error)?, this.clone());
+            at_once(move || session.prepend(&first, page));
+            Ok((this.position.get() > 0).into())
+        };
+        self.older.borrow_mut().get_or_insert_with(|| quietly(future_to_promise(loading).into())).clone()
+    }
+
+    fn first_name(&self) -> Option<String> {
+        let store = self.store()?;
+        let conversation = &store.chat().conversation;
+        Some(name_of(conversation.entry(*conversation.path().first()?)))
+    }
+
+    fn prepend(&self, first: &str, mut page: Page) {
+        let Some(store) = self.store().filter(|_| self.first_name().as_deref() == Some(first)) else {
+            return;
+        };
+        self.position.set(page.position);
+        store.command(&mut |chat, _| chat.conversation.prepend_page(std::mem::take(&mut page.messages)));
+    }
+
+    /// The server holds the active path, so a version is chosen there.
+    pub fn select(self: &Rc<Self>, name: String) {
+        let this = self.clone();
+        spawn_local(async move {
+            let path = ["/messages/", &encode(&name), "/select?limit=1"];
+            match this.hub.api.json("POST", Route::of(&this.thread, &path), None).await {
+                Ok(_) => this.hub.tell_tabs(&this.thread),
+                Err(failure) => return js::report(&to_error(failure)),
+            }
+            this.is_behind.set(true);
+            this.merge_tail().await;
+        });
+    }
+
+    /// Stores a rating that is shown already, or goes back to the `old` one.
+    pub fn rate(self: &Rc<Self>, name: String, rating: Option<Rating>, old: Option<Rating>) {
+        let (this, earlier) = (self.clone(), self.writing.take());
+        let writing = future_to_promise(async move {
+            let _ = js::settled(Ok(earlier)).await;
+            let word = rating.map(|rating| if rating == Rating::Up { "up" } else { "down" });
+            let body = word.map(|word| stringify(&js::strings(&[("rating", Some(word))])));
+            let (method, path) =
+                (word.map_or("DELETE", |_| "PUT"), ["/messages/", &encode(&name), "/feedback"]);
+            let answer = this.hub.api.send(method, Route::of(&this.thread, &path), body.as_deref()).await;
+            let kept = answer.map_err(|failure| js::report(&to_error(failure))).map_or(old, |_| rating);
+            // Also after a success, since a page that was on its way has the old one.
+            at_once(move || this.show_rating(&name, kept));
+            Ok(JsValue::UNDEFINED)
+        });
+        self.writing.replace(writing.into());
+    }
+
+    fn show_rating(&self, name: &str, rating: Option<Rating>) {
+        let Some(store) = self.store() else { return };
+        store.command(&mut |chat, _| {
+            let conversation = &mut chat.conversation;
+            let is_named = |key: &_| {
+                let entry = conversation.entry(*key);
+                name_of(entry) == name || entry.message.id == name
+            };
+            let key = conversation.path().iter().copied().rfind(is_named);
+            if let Some(key) = key.filter(|&key| conversation.entry(key).rating != rating) {
+                conversation.rate(key, rating);
+            }
+        });
+    }
+}
+
+/// Keeps a promise that nobody may be waiting for from being reported if it rejects.
+pub(super) fn quietly(promise: JsValue) -> JsValue {
+    let _ = js::call_method(&promise, "catch", &[&super::wait::global("Boolean")]);
+    promise
+}
