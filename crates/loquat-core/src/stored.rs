@@ -74,6 +74,8 @@ impl Conversation {
         let count = page.len();
         for (index, Stored { message, number, versions, ending, rating }) in page.into_iter().enumerate() {
             let role = message.role;
+            // The versions of a reply are at its start, before any card.
+            parent = if role == Role::User { path.last().copied() } else { parent };
             let key = match places[index] {
                 Some(place) => self.replace(old[place], message),
                 None => {

@@ -159,8 +159,7 @@ impl Hub {
             hub.plan_check();
             if !is_hidden() {
                 hub.shown().inspect(Session::check);
-                let runs = |front: Rc<Store>| front.threads().items.iter().any(|thread| thread.running);
-                if hub.front.upgrade().is_some_and(runs) {
+                if hub.lists_other_runs() {
                     hub.relist();
                 }
             }
@@ -181,6 +180,17 @@ impl Hub {
         self.sessions().into_iter().find(is_shown)
     }
 
+    /// Whether the list has a run whose end no stream here would tell.
+    fn lists_other_runs(&self) -> bool {
+        let (sessions, threads) = (self.sessions(), self.front.upgrade().map(|front| front.threads()));
+        let is_followed = |id: &str| {
+            sessions.iter().any(|session| session.thread == id && session.run.borrow().strong_count() > 0)
+        };
+        threads.is_some_and(|threads| {
+            threads.items.iter().any(|thread| thread.running && !is_followed(&thread.id))
+        })
+    }
+
     fn relist(&self) {
         if let Some(front) = self.front.upgrade().filter(|_| self.listed.get().0 > 0) {
             quietly(front.ask(Request::List).into());
@@ -197,7 +207,9 @@ impl Hub {
                 .for_each(|run| run.wake());
         }
         if is_hidden() {
-            return;
+            // A new title comes with no event.
+            let named = self.shown().filter(|session| Some(&session.thread) == changed.as_ref());
+            return named.iter().for_each(|session| session.is_behind.set(true));
         }
         match (self.shown(), changed) {
             (Some(session), Some(thread)) if thread == session.thread => session.sync(),

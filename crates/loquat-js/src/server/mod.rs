@@ -95,7 +95,12 @@ fn remote_of(store: &Rc<Store>, connect: &fn(&Rc<Store>) -> Rc<dyn Remote>) -> R
 impl Store {
     /// Passes a cue to the server. Gives nothing if none is in use.
     pub fn cue(self: &Rc<Self>, cue: Cue) -> Option<JsValue> {
-        Some(self.foremost().remote.get()?.clone().hear(self, cue))
+        Some(self.foremost().remote()?.hear(self, cue))
+    }
+
+    /// The server, once its code has loaded and for as long as the options name one.
+    pub(crate) fn remote(&self) -> Option<Rc<dyn Remote>> {
+        self.remote.get().filter(|_| is_named(&self.options())).cloned()
     }
 
     /// Shows another of the versions at `position`. Call it from inside a task.

@@ -200,12 +200,11 @@ impl Run {
         self.end(Failure::new(kind, failure.detail));
     }
 
-    fn end(&self, failure: Failure) {
+    /// Hangs up. If the chat's run is still open, it has failed for this reason.
+    pub fn end(&self, failure: Failure) {
         Link::later(&self.link, move |link| link.fail(&failure));
-        // A Stop that waited for the run to begin gets no answer now.
-        if self.wants_stop.take() {
-            self.tell(|chat, now| chat.cancelled(false, now));
-        }
+        // A Stop would otherwise wait for an answer that may never come.
+        self.tell(|chat, now| chat.cancelled(false, now));
     }
 
     pub fn cancel(self: &Rc<Self>) {

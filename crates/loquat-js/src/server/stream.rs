@@ -15,7 +15,7 @@ use crate::link::Link;
 use crate::reader::LARGE_BATCH;
 use crate::store::Urgency;
 use crate::worker::Reading;
-use crate::{js, refusal};
+use crate::{js, refusal, tasks};
 
 /// Bytes are copied in at this size, since WebAssembly memory never shrinks.
 const SLICE: u32 = 64 * 1024;
@@ -167,9 +167,10 @@ impl Stream {
             Some(End::Closed) => {
                 session.open_run.take();
                 // This is a failure only if the closing event said so, and was held back.
-                link.fail(&Failure::new(FailureKind::CutOff, ""));
+                self.run.end(Failure::new(FailureKind::CutOff, ""));
                 session.hub.tell_tabs(&session.thread);
-                session.sync();
+                let session = session.clone();
+                tasks::run(move || session.sync());
             }
             Some(End::Left) => self.finish(Outcome::Left),
             None => {}

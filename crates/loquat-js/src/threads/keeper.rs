@@ -137,8 +137,8 @@ impl Threads {
             Some(browser) => browser.clone(),
             None => Rc::new(Nowhere),
         };
-        match front.remote.get() {
-            Some(remote) => remote.clone().shelf(local),
+        match front.remote() {
+            Some(remote) => remote.shelf(local),
             None => local,
         }
     }
