@@ -78,7 +78,7 @@ async fn health(State(runs): Shared) -> Answer {
     if runs.is_draining() {
         return Err(shutting_down());
     }
-    runs.store.read(|sql| Ok(sql.query("SELECT version FROM format", &[]).map(drop)?)).await?;
+    runs.store.check().await?;
     Ok("ok\n".into_response())
 }
 

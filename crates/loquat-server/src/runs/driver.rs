@@ -293,13 +293,14 @@ impl Driver {
         let _ = self.listing.live.unstored.set(error);
         self.listing.wake();
         while timeout(STORE_AGAIN_AFTER, self.runs.closed.cancelled()).await.is_err() {
-            // Without the answer there may be room, and the thread is free again.
+            if self.runs.store.check().await.is_err() {
+                continue;
+            }
+            // If it is the answer that the store cannot take, the thread is freed without it.
             let bare = Outcome { closing: vec![terminal.clone()], ..Outcome::default() };
             for outcome in [self.draft.close(terminal.clone()), bare] {
-                match self.store(outcome, Logged::InPart).await {
-                    Ok(_) => return,
-                    Err(StoreError::Full) => {}
-                    Err(_) => break,
+                if self.store(outcome, Logged::InPart).await.is_ok() {
+                    return;
                 }
             }
         }

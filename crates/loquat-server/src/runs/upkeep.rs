@@ -10,7 +10,6 @@ use tokio::time::sleep;
 use super::Runs;
 use super::finish::recover;
 use super::live::Stop;
-use crate::StoreError;
 use crate::store::runs::{self, Place};
 use crate::store::{Fault, Notice, Result, now};
 
@@ -108,7 +107,8 @@ async fn sweep(runs: &Runs, unlisted: &mut HashSet<Place>) -> Result<()> {
 
 async fn end(runs: &Runs, place: Place) -> Result<()> {
     let status = match runs.store.write(move |sql| recover(sql, place, true)).await {
-        Err(Fault::Store(StoreError::Full)) => runs.store.write(move |sql| recover(sql, place, false)).await,
+        // If it is the answer that the store cannot take, the thread is freed without it.
+        Err(_) => runs.store.write(move |sql| recover(sql, place, false)).await,
         status => status,
     };
     if let Some(status) = status? {

@@ -86,6 +86,11 @@ impl Store {
         self.writers.run(job).await
     }
 
+    /// Whether the database answers.
+    pub(crate) async fn check(&self) -> Result<()> {
+        self.read(|sql| Ok(sql.query("SELECT version FROM format", &[]).map(drop)?)).await
+    }
+
     pub(crate) fn node(&self) -> Arc<str> {
         Arc::clone(&self.node)
     }

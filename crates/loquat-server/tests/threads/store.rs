@@ -226,3 +226,20 @@ async fn a_run_outlives_its_database_connections() {
     assert_eq!(texts(&server.settled("t").await), ["one", "first"]);
     assert_eq!(types(&stream.rest_of_run().await), "TEXT_MESSAGE_CONTENT RUN_FINISHED");
 }
+
+#[tokio::test]
+async fn an_answer_that_the_database_refuses_fails_its_run_and_frees_the_thread() {
+    let place = Place::postgres();
+    let server = place.serve().await;
+    let refuse = "ALTER TABLE loquat.messages ADD CHECK (body NOT LIKE '%marmalade%')";
+    postgres::sql(place.database.as_ref().unwrap(), refuse);
+    let run = server.start("t", saying("one")).await;
+    let mut stream = server.follow("t", None).await;
+    run.say("marmalade");
+    run.finish();
+    let mut frames = stream.rest_of_run().await;
+    assert!(last(&frames)["code"] == "storage_failed" && !last(&frames).to_string().contains("constraint"));
+    frames.extend(stream.rest_of_run().await);
+    assert_eq!(fold(&empty_page(), &frames), shown(&server.page("t").await));
+    assert_eq!(texts(&server.turn("t", under("one", json!({})), "jam").await), ["one", "jam"]);
+}
