@@ -185,14 +185,14 @@ for (const theme of ['light', 'dark']) {
       const { violations } = await new AxeBuilder({ page }).include('loquat-chat').setLegacyMode().analyze();
       expect.soft(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 100)}`))).toEqual([]);
     };
-    await backend.store(agent, 'fruit', [{ id: 'q', role: 'user', content: 'Fruit' }, { content: 'A ripe <b>loquat</b> is sweet.' }]);
+    await backend.store(agent, 'fruit', [{ id: 'q', role: 'user', content: 'Fruit' }, { content: '## Ripe\n\n<b>loquat</b> **is** sweet.' }]);
     await backend.store(agent, 'other', turns(1));
     const chat = await openServed(`rail theme="${theme}"`);
     const field = chat.element.getByRole('searchbox', { name: 'Search chats' });
     await field.fill('nowhere');
     await expect(part(chat.element, 'rail')).toContainText('Nothing found');
     await field.fill('SWE');
-    await expect(threads(chat)).toHaveText([/^Fruit.*<b>loquat<\/b> is sweet/]);
+    await expect(threads(chat)).toHaveText(['FruitRipe <b>loquat</b> is sweet.']);
     await expect(threads(chat).locator('mark')).toHaveText('swe');
     await threads(chat).click();
     await expect(chat.bubbles).toHaveText('Fruit');
@@ -242,7 +242,7 @@ test.describe('on another origin', () => {
 
 const samples = samplesOf('durable.md');
 
-test('docs/durable.md: the first sample keeps its thread over a reload', async ({ page, open, agent, backend: _ }) => {
+test('docs/durable.md: the first sample keeps its thread over a reload', async ({ page, open, agent }) => {
   await open(samples['Durable chats'].html.replace('/loquat/', '/web/'), { loquat: '', ready: false });
   const chat = new Chat(page.locator('loquat-chat'), agent);
   await chat.exchange('Hello', 'Hi');

@@ -1,4 +1,4 @@
-// Gives each thread a URL, and the tab its title.
+// Gives each thread a URL, and the tab and the bar its title.
 import { ready } from './loquat.js';
 
 const chat = /** @type {import('../../../packages/loquat/src/loquat.js').LoquatChat} */ (document.querySelector('loquat-chat'));
@@ -26,6 +26,7 @@ store.subscribe((changes) => {
   streaming = running;
   if (loading) return;
   document.title = title ? `${title} · Loquat` : appTitle;
+  if (chat.getAttribute('heading') !== (title ?? null)) Reflect.set(chat, 'heading', title);
   const named = messages.length > 0 || threadId === inUrl() ? threadId : null;
   const url = named ? `?${new URLSearchParams({ thread: named })}` : location.pathname;
   if (named !== inUrl()) history[shown && shown !== threadId ? 'pushState' : 'replaceState'](null, '', url);

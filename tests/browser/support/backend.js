@@ -94,14 +94,17 @@ export const test = base.extend({
   /** More arguments for `loquat serve`, with spaces between them. */
   flags: ['', { option: true }],
 
-  backend: async ({ site, flags }, use) => {
-    const backend = await Backend.start(site, flags.split(' ').filter(Boolean));
-    await use(backend);
-    backend.close();
-  },
+  backend: [
+    async ({ site, flags }, use) => {
+      const backend = await Backend.start(site, flags.split(' ').filter(Boolean));
+      await use(backend);
+      backend.close();
+    },
+    { auto: true },
+  ],
 
   /** Opens a page that is one chat on the server. */
-  openServed: ({ page, open, agent, backend: _ }, use) =>
+  openServed: ({ page, open, agent }, use) =>
     use(async (attributes = 'thread="t"', options = {}) => {
       await open(`<loquat-chat ${attributes} server="/api"></loquat-chat>`, options);
       return new Chat(page.locator('loquat-chat'), agent);

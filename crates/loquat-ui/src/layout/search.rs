@@ -121,7 +121,7 @@ impl Search {
             dom::set(&dom::words(&open, "span", "clipped", &title), "dir", "auto");
             let snippet = dom::part(&open, "span", "snippet");
             dom::set(&snippet, "dir", "auto");
-            write_marked(&snippet, &js::text(hit, "snippet"), words);
+            write_marked(&snippet, &without_markers(&js::text(hit, "snippet")), words);
         }
         let note = match answer {
             Err(error) => context.strings.named(Say::ChatsFailed, &js::text(error, "message")),
@@ -131,6 +131,14 @@ impl Search {
         dom::write(&self.note, &note);
         self.update(true, &context.store.chat().thread_id);
     }
+}
+
+/// A snippet is cut from anywhere in its markdown, so it cannot be parsed.
+fn without_markers(snippet: &str) -> String {
+    let words =
+        snippet.split_ascii_whitespace().filter(|word| !word.bytes().all(|byte| b"#*`|-".contains(&byte)));
+    let bare = |word: &str| word.chars().filter(|character| !matches!(character, '*' | '`')).collect();
+    words.map(bare).collect::<Vec<String>>().join(" ")
 }
 
 /// Marks each of `words` where it begins a word of `text`, or anywhere if it is not in Latin letters.
