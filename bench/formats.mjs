@@ -1,4 +1,4 @@
-// What the same answer costs the element in each wire format: main-thread CPU, in milliseconds.
+// What the same answer costs the element in each wire format, and in threads of two lengths: main-thread CPU, in milliseconds.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
 import { Site } from '../tests/browser/support/site.js';
@@ -15,8 +15,9 @@ const site = await Site.start();
 /**
  * @param {string} protocol
  * @param {(typeof CASES)[number]} answer
+ * @param {number} earlier How many messages the thread already has.
  */
-async function measure(protocol, { pieces, gap }) {
+async function measure(protocol, { pieces, gap }, earlier = 0) {
   const frames = events(protocol, pieces);
   const written = new Promise((resolve) => {
     site.agent.accept = async (_, response) => {
@@ -41,12 +42,14 @@ async function measure(protocol, { pieces, gap }) {
   await page.goto(site.origin);
   await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   await page.locator('.send').waitFor();
+  const messages = Array.from({ length: earlier }, (_, id) => ({ id: `old${id}`, role: id % 2 ? 'assistant' : 'user', content: `Message ${id}. `.repeat(1 + (id % 30)) }));
+  await page.locator('loquat-chat').evaluate((chat, history) => Reflect.get(chat, 'hydrate').call(chat, history), messages);
   await page.locator('textarea').fill('Go');
   const before = await cpu();
   await page.keyboard.press('Enter');
   await written;
   const spent = (await cpu()) - before;
-  await page.getByText(LAST_WORDS).waitFor();
+  await page.locator('.transcript').getByText(LAST_WORDS).waitFor();
   await page.close();
   return spent;
 }
@@ -62,5 +65,11 @@ for (const answer of CASES) {
   table[answer.name] = Object.fromEntries(PROTOCOLS.map((protocol, index) => [protocol, Math.round(median(runs[index]))]));
 }
 console.table(table);
+
+const lengths = { 10: /** @type {number[]} */ ([]), 5000: /** @type {number[]} */ ([]) };
+for (let run = 0; run < CASES[0].runs; run++) {
+  for (const [length, runs] of Object.entries(lengths)) runs.push(await measure('ag-ui', CASES[0], Number(length)));
+}
+console.table(Object.fromEntries(Object.entries(lengths).map(([length, runs]) => [`after ${length} messages`, Math.round(median(runs))])));
 await browser.close();
 site.close();

@@ -93,20 +93,25 @@ for (const theme of ['light', 'dark']) {
 }
 
 test('the start and the end of a reply are announced, and never its pieces', async ({ chat }) => {
-  const live = chat.element.locator('[role=status], [role=log], [role=alert], [aria-live]');
-  const heard = await live.first().evaluateHandle((region) => {
-    const said = [];
-    const observer = new MutationObserver(() => said.push(region.textContent));
-    observer.observe(region, { childList: true, characterData: true, subtree: true });
-    return said;
+  const live = chat.element.getByRole('status');
+  const changes = await live.evaluateHandle((region) => {
+    const seen = [];
+    new MutationObserver(() => seen.push(region.textContent)).observe(region, { childList: true, characterData: true, attributes: true, subtree: true });
+    return seen;
   });
+  const browser = await chat.page.context().newCDPSession(chat.page);
+  async function spoken() {
+    const { nodes } = await browser.send('Accessibility.getFullAXTree');
+    const words = (node) => (node.role.value === 'StaticText' ? [node.name.value] : nodes.filter(({ parentId }) => parentId === node.nodeId).flatMap(words));
+    return words(nodes.find(({ role }) => role?.value === 'status'));
+  }
   const run = (await chat.ask()).say('Some words');
   await expect(chat.answers).toHaveText('Some words');
   run.say(' in **bold**.\n\n## Next\n\n- [One](/one)\n- `two`').finish();
-  await chat.idle();
-  expect(await heard.jsonValue()).toEqual(['Answering', 'Some words in bold.\nNext\nOne\ntwo']);
+  await expect.poll(spoken).toEqual(['Answer ready', 'Some words in bold. Next One two']);
+  expect((await changes.jsonValue()).filter(Boolean)).toEqual(['Answering', 'Answer ready']);
   await expect(chat.input).toBeFocused();
-  await expect(live.filter({ hasText: /./ })).toHaveCount(0);
+  await expect(live).toBeEmpty({ timeout: 10_000 });
 });
 
 test('the keyboard alone sends, stops, attaches, copies and changes thread, and shows where it is', async ({ page, openChat, agent }) => {

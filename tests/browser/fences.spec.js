@@ -67,7 +67,7 @@ test('a renderer that throws is reported, and the reader still gets the code', a
     };
   });
   await chat.exchange('Go', `${fence('chart', '<b>data</b>')}\nAfter`);
-  await expect(chat.element.locator('[slot]').getByText('<b>data</b>')).toBeVisible();
+  await expect(chat.element.getByText('<b>data</b>')).toBeVisible();
   await expect(chat.answers).toContainText('After');
   expect(new Set(problems.splice(0))).toEqual(new Set(['Bad chart']));
 });

@@ -161,11 +161,11 @@ impl Strings {
         let pattern = self.pattern(what, &(number as f64).into());
         let form =
             pattern.split_once('|').map_or(&*pattern, |(one, other)| if number == 1 { one } else { other });
-        form.replace("{n}", &number.to_string())
+        fill(form, "n}", &number.to_string())
     }
 
     pub fn named(&self, what: Say, name: &str) -> String {
-        self.pattern(what, &name.into()).replace("{name}", name)
+        fill(&self.pattern(what, &name.into()), "name}", name)
     }
 
     fn pattern(&self, what: Say, argument: &JsValue) -> String {
@@ -181,6 +181,16 @@ impl Strings {
         }
         own.as_string().unwrap_or_else(|| line(self.table).into())
     }
+}
+
+/// `str::replace` would add a substring searcher to the download.
+fn fill(pattern: &str, blank: &str, value: &str) -> String {
+    let mut pieces = pattern.split('{');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |filled, piece| match piece.strip_prefix(blank) {
+        Some(rest) => filled + value + rest,
+        None => filled + "{" + piece,
+    })
 }
 
 pub fn is_german(language: &str) -> bool {

@@ -34,34 +34,25 @@ impl Announcer {
         let asked = reply.start.checked_sub(1).map(|position| conversation.path()[position]);
         let was =
             std::mem::replace(&mut self.answering, chat.is_running().then_some(asked)).filter(|_| !replaced);
-        let news = match (was, &conversation.run().status) {
-            (None, RunStatus::Open) if chat.is_running() => context.say(Say::Answering),
-            (Some(_), RunStatus::Finished) => spoken(context, &outline::said(conversation, reply)),
-            (Some(_), RunStatus::Cancelled) => context.say(Say::Stopped),
+        let (news, answer) = match (was, &conversation.run().status) {
+            (None, RunStatus::Open) if chat.is_running() => (Say::Answering, 0..0),
+            (Some(_), RunStatus::Finished) => (Say::AnswerReady, reply),
+            (Some(_), RunStatus::Cancelled) => (Say::Stopped, 0..0),
             // A queued message went out before the end of the last answer was drawn.
             (Some(Some(before)), RunStatus::Open) if Some(before) != asked => {
                 let Some(position) = conversation.position(before) else { return };
-                [
-                    spoken(
-                        context,
-                        &outline::said(conversation, position + 1..reply.start.saturating_sub(1)),
-                    ),
-                    context.say(Say::Answering),
-                ]
-                .join("\n")
+                (Say::AnswerReady, position + 1..reply.start.saturating_sub(1))
             }
             _ => return,
         };
-        dom::write(&self.element, &news);
+        dom::write(&self.element, &context.say(news));
+        let (mut words, is_whole) = plain::text(&outline::said(conversation, answer), MAX_BYTES);
+        if !is_whole {
+            words = [words, context.say(Say::AnswerContinues)].join("… ");
+        }
+        // As generated content, the words reach a screen reader, and no search or selection meets them twice.
+        dom::set(&dom::child(&self.element, "div", ""), "data-words", &words);
         let element = self.element.clone();
         self._clearing = Some(Timer::after(LINGER_MILLIS, move || dom::write(&element, "")));
-    }
-}
-
-fn spoken(context: &Context, answer: &str) -> String {
-    match plain::text(answer, MAX_BYTES) {
-        (words, _) if words.is_empty() => context.say(Say::AnswerReady),
-        (words, true) => words,
-        (words, false) => [words, context.say(Say::AnswerContinues)].join("… "),
     }
 }
