@@ -1,14 +1,20 @@
 // Starts the servers that tests talk to, each on a free loopback port.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** `loquat serve` with these arguments. */
-export function startLoquat(args = []) {
-  return start(process.env.LOQUAT_BIN ?? inCheckout('target/debug/loquat'), ['serve', '--port', '0', ...args]);
+/** `loquat serve` with these arguments and variables. Unless they name `--data`, it stores in a temporary folder. */
+export function startLoquat(args = [], variables = {}) {
+  const data = args.includes('--data') ? [] : ['--data', mkdtempSync(join(tmpdir(), 'loquat-'))];
+  const cleanUp = () => data[1] && rmSync(data[1], { recursive: true, force: true, maxRetries: 3 });
+  const program = process.env.LOQUAT_BIN ?? inCheckout('target/debug/loquat');
+  return start(program, ['serve', '--port', '0', ...data, ...args], cleanUp, variables);
 }
 
 /** A pydantic-ai agent, whose URL is its endpoint. */
@@ -22,12 +28,14 @@ export function startAiSdk() {
   return start(process.execPath, [inCheckout('tests/agents/ai_sdk_agent.js')]);
 }
 
-async function start(program, args) {
-  const env = { ...process.env, LOQUAT_TOKEN: '' };
+async function start(program, args, cleanUp = () => {}, variables = {}) {
+  const env = { ...process.env, LOQUAT_TOKEN: '', ...variables };
   const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
   const stop = () => {
     process.off('exit', stop);
-    child.kill();
+    // SIGTERM would wait for the active runs.
+    child.kill('SIGKILL');
+    cleanUp();
   };
   process.on('exit', stop);
   const exited = once(child, 'exit').then(([status]) => {

@@ -14,13 +14,26 @@ pub trait Agent: Send + Sync + 'static {
     /// Starts a run.
     ///
     /// The stream opens with `RunStarted` and closes with `RunFinished` or `RunError`; one that just
-    /// ends is shown as cut off. It is polled only as fast as the client reads, and is dropped when
-    /// the client hangs up. Work that goes on outside the stream should stop on `cancel`.
+    /// ends is shown as cut off. It is dropped when the run is stopped. Work that goes on outside the
+    /// stream should stop on `cancel`.
+    ///
+    /// `input.thread_id` is the same for all runs of a thread, and differs between owners, so an agent
+    /// may keep a session by it.
     fn run(&self, input: RunInput, cancel: Cancel) -> Events;
+
+    /// Whether it keeps each thread's history itself. It is then given only a run's new messages, and
+    /// threads cannot branch.
+    fn remembers(&self) -> bool {
+        false
+    }
 }
 
 impl Agent for Box<dyn Agent> {
     fn run(&self, input: RunInput, cancel: Cancel) -> Events {
         (**self).run(input, cancel)
+    }
+
+    fn remembers(&self) -> bool {
+        (**self).remembers()
     }
 }

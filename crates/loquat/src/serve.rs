@@ -1,19 +1,20 @@
 //! `loquat serve`.
 
+use std::fs;
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
-use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use axum::Router;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use loquat_agents::{Demo, Replay, Upstream};
-use loquat_server::{Access, Agent, Problem, Token};
+use loquat_server::{Agent, Problem, Service};
 use reqwest::Url;
 use tokio::net::TcpListener;
 
+use crate::access::Setting;
 use crate::app::{self, Source};
-use crate::{assets, cli};
+use crate::{assets, cli, data};
 
 pub fn run(options: cli::Serve) -> Result<()> {
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
@@ -24,27 +25,20 @@ async fn serve(options: cli::Serve) -> Result<()> {
     let (agent, source) = agent(&options)?;
     let listener = listen(&options.host, options.port)?;
     let mut address = listener.local_addr()?;
+    let data = data::folder(options.data)?;
+    // First, so that a folder from a newer version is left untouched.
+    let store = data::open_store(&data, options.database.as_deref()).await?;
+    let (mut access, made_token) = options.access.rules(&Setting {
+        address,
+        host: &options.host,
+        is_harmless: matches!(source, Source::Demo | Source::Replay(_)),
+        data: options.database.is_none().then_some(&data),
+    })?;
+    options.limits.set_rates(&mut access);
+    let settings = options.limits.settings(options.attachments.open(&data).await?);
+    let service = Service::start(agent, store, settings).await;
 
-    let mut access = Access::new(address);
-    access.host_name = Some(options.host);
-    access.public_url = options.public_url;
-    access.origins = options.allow_origin;
-    // A token that the operator chose is not printed, to keep it out of logs.
-    let mut query = String::new();
-    if !access.is_local() || matches!(source, Source::Upstream(_)) {
-        let chosen = env::var_os("LOQUAT_TOKEN").filter(|token| !token.is_empty());
-        access.token = Some(match chosen {
-            Some(token) => {
-                token.to_string_lossy().parse().map_err(|why| anyhow!("cannot use LOQUAT_TOKEN: {why}"))?
-            }
-            None => {
-                let token = Token::generate();
-                query = format!("?{}", token.query());
-                token
-            }
-        });
-    }
-
+    let query = made_token.map(|token| format!("?{}", token.query())).unwrap_or_default();
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
             Ipv4Addr::LOCALHOST.into()
@@ -59,16 +53,17 @@ async fn serve(options: cli::Serve) -> Result<()> {
     if access.token.is_some() && query.is_empty() {
         greeting += "In a browser, add ?token= and the value of LOQUAT_TOKEN to the URL.\n";
     }
-    // A reader that took the first line and left is no reason to stop.
-    let _ = io::stdout().write_all(greeting.as_bytes());
 
     let not_found =
         Problem::new(StatusCode::NOT_FOUND, "There is nothing at this path. The agent is at /agent.");
     let routes = Router::new()
-        .merge(loquat_server::router(agent, &access))
+        .merge(service.router(&access))
         .merge(access.private(app::page(&source)))
         .merge(access.public(assets::routes().merge(app::statics()).fallback(not_found)));
-    Ok(loquat_server::serve(listener, routes).await?)
+    let serving = service.serve(listener, routes);
+    // A reader that took the first line and left is no reason to stop.
+    let _ = io::stdout().write_all(greeting.as_bytes());
+    Ok(serving.await?)
 }
 
 fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
@@ -80,7 +75,7 @@ fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
         let upstream =
             Upstream::new(url, options.protocol, headers).context("cannot set up a client for the agent")?;
         let source = Source::Upstream(upstream.name().into());
-        return Ok((Box::new(upstream), source));
+        return Ok((Box::new(upstream.remembering(options.agent_memory)), source));
     }
     if let Some(path) = &options.replay {
         let recording = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

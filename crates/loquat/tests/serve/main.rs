@@ -1,8 +1,13 @@
 //! `loquat serve` and `loquat assets`, as a user runs them.
 
 mod assets;
+mod attachments;
+mod config;
 mod formats;
+mod manual;
+mod s3;
 mod sources;
+mod uploads;
 
 use std::io::{BufRead, BufReader, read_to_string};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -12,12 +17,18 @@ use reqwest::{Client, RequestBuilder, Url};
 fn loquat(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_loquat"));
     command.args(arguments).env_remove("LOQUAT_TOKEN").stdout(Stdio::piped()).stderr(Stdio::piped());
+    // Whatever a test leaves out, nothing is stored in the data folder of whoever runs it.
+    command.env("HOME", env!("CARGO_TARGET_TMPDIR")).env_remove("XDG_DATA_HOME");
     command
 }
 
 /// The one line with which `arguments` are refused.
 fn complaint(arguments: &[&str]) -> String {
-    let output = loquat(arguments).output().unwrap();
+    complaint_of(&mut loquat(arguments))
+}
+
+fn complaint_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!(
         (output.status.code(), stderr.lines().count(), output.stdout.len()),
@@ -32,16 +43,21 @@ struct Server {
     stdout: BufReader<ChildStdout>,
     url: Url,
     client: Client,
+    _data: tempfile::TempDir,
 }
 
 impl Server {
     fn start(command: &mut Command) -> Self {
+        let data = tempfile::tempdir().unwrap();
+        if command.get_args().all(|argument| argument != "--data") {
+            command.arg("--data").arg(data.path());
+        }
         let mut child = command.args(["--port", "0"]).spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         let mut line = String::new();
         stdout.read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().unwrap().parse().unwrap();
-        Self { child, stdout, client: loquat_agents::http_client(&url).unwrap(), url }
+        Self { child, stdout, client: loquat_agents::http_client(&url).unwrap(), url, _data: data }
     }
 
     fn get(&self, path: &str) -> RequestBuilder {
@@ -71,6 +87,16 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Another program, which ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 

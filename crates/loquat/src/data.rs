@@ -1,0 +1,22 @@
+//! Where `loquat serve` keeps what it stores.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use loquat_server::Store;
+
+/// The folder that was chosen, or else Loquat's own in the user's data folder.
+pub fn folder(chosen: Option<PathBuf>) -> Result<PathBuf> {
+    let default = || Some(dirs::data_local_dir()?.join("loquat"));
+    chosen.or_else(default).context("this user has no data folder; choose one with --data")
+}
+
+/// PostgreSQL at the address `database`, which is never shown, or else SQLite in `folder`.
+pub async fn open_store(folder: &Path, database: Option<&str>) -> Result<Store> {
+    match database {
+        Some(url) => Store::connect(url).await.context("cannot use the database"),
+        None => {
+            Store::open(folder).await.with_context(|| format!("cannot keep threads in {}", folder.display()))
+        }
+    }
+}
