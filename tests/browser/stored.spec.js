@@ -83,6 +83,19 @@ test('versions and feedback survive a reload, and another tab follows a switch',
   await expect(button(chat, 'Previous version').first()).toBeFocused();
 });
 
+test('after a reload, a regenerated answer builds on the state that the first began with', async ({ page, chat, agent }) => {
+  const add = (run, item) => run.emit('STATE_DELTA', { delta: [{ op: 'add', path: '/list/-', value: item }] }).say(item);
+  (await chat.ask('One')).emit('STATE_SNAPSHOT', { snapshot: { list: [] } }).say('Made').finish();
+  await chat.idle();
+  add(await chat.ask('Two'), 'figs').finish();
+  await chat.idle();
+  await page.reload();
+  await button(chat, 'Regenerate').last().click();
+  const run = add(await agent.next(), 'dates');
+  await expect(chat.answers).toHaveText(['Made', 'dates']);
+  expect([run.input.state, (await chat.snapshot()).state]).toEqual([{ list: [] }, { list: ['dates'] }]);
+});
+
 test('24: text, a call and more text keep their order, and an edit after them keeps them all', async ({ page, chat, agent, backend }) => {
   await expect(chat.status).toBeEmpty();
   // So the edit is made before the chat knows how the first reply was stored.

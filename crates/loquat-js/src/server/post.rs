@@ -20,6 +20,7 @@ enum Place {
 pub(super) struct Post {
     input: RunInput,
     place: Place,
+    has_state: bool,
 }
 
 impl Post {
@@ -48,14 +49,20 @@ impl Post {
         input.messages = new.into_iter().rev().collect();
         // The server knows better which state a branch begins with.
         input.state.take_if(|state| session.state.borrow().as_ref() == Some(state));
-        Self { input, place }
+        let has_state = conversation.state().as_object().is_none_or(|state| !state.is_empty());
+        Self { input, place, has_state }
     }
 
     pub fn run_id(&self) -> &str {
         &self.input.run_id
     }
 
-    pub fn is_branch(&self) -> bool {
+    /// Whether the run may begin from another shared state than the chat has.
+    pub fn rewinds_state(&self) -> bool {
+        self.is_branch() && self.has_state
+    }
+
+    fn is_branch(&self) -> bool {
         !matches!(self.place, Place::End)
     }
 

@@ -51,7 +51,7 @@ impl Run {
         spawn_local(async move {
             match run.post(&post).await {
                 Ok(event_id) => {
-                    let is_current = event_id == run.session.cursor.get() && !post.is_branch();
+                    let is_current = event_id == run.session.cursor.get() && !post.rewinds_state();
                     run.follow(is_current).await;
                 }
                 Err(failure) => run.end(failure),
