@@ -108,6 +108,7 @@ test('24: text, a call and more text keep their order, and an edit after them ke
   await chat.element.evaluate(({ store }) => store.edit(3, 'Dos'));
   const edited = await agent.next();
   expect(edited.history).toEqual(['user: One', 'assistant: Before', 'tool: seen', 'assistant: After', 'user: Dos']);
+  expect(backend.requests.filter((request) => request.includes('limit=1&before='))).toHaveLength(1);
   await page.reload();
   await expect(chat.messages.nth(1)).toHaveText(/Before.*look.*After/is);
 });

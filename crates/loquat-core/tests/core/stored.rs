@@ -75,7 +75,7 @@ fn a_joined_run_holds_messages_back_until_it_is_concluded() {
     chat.join(0);
     chat.set_reconnecting(true);
     chat.send("next".into(), 0);
-    assert_eq!((chat.phase(), runs(&mut chat).len()), (Phase::Running(Progress::Reconnecting), 0));
+    assert_eq!((runs(&mut chat).len(), chat.phase()), (0, Phase::Running(Progress::Reconnecting)));
     chat.conclude(vec![ended(None).into()], 0);
     assert_eq!(runs(&mut chat).iter().map(texts).collect::<Vec<_>>(), [["next"]]);
 
