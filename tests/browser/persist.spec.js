@@ -110,9 +110,9 @@ test('a blocked store leaves the chat and its threads working', async ({ openCha
 const RECORD = [
   '{"version":1,"title":"Pears","named":true,"updated":1,"stamp":"s","running":false}',
   '[{"id":"1","role":"user","content":"Q"},{"id":"2","role":"assistant","content":"Old"},{"id":"3","role":"assistant","content":"New"}]',
-  '{"nodes":[{},{"parent":0,"shelved":true},{"parent":0,"ending":"stopped","rating":"up"}],"state":{},"draft":"Typed","unfinished":false}',
+  '{"nodes":[{},{"parent":0,"shelved":true},{"parent":0,"ending":"stopped","rating":"up"}],"state":{},"unfinished":false}',
 ].join('\n');
-const storing = (record) => `localStorage['loquat:help:'] ??= 't'; localStorage['loquat:help:t'] ??= ${JSON.stringify(record)};`;
+const storing = (record) => `localStorage['loquat:help:'] ??= 't'; localStorage['draft-loquat:help:t'] ??= 'Typed'; localStorage['loquat:help:t'] ??= ${JSON.stringify(record)};`;
 
 test('a record of version 1 opens whole', async ({ openChat }) => {
   const chat = await openChat('persist="help" rail', { script: storing(RECORD) });

@@ -36,6 +36,11 @@ impl Conversation {
         versions
     }
 
+    /// Whether any position has more than one version.
+    pub fn has_versions(&self) -> bool {
+        !self.shelved.is_empty()
+    }
+
     /// Shortens the path to `len` messages, and keeps the rest as a version.
     pub fn branch_at(&mut self, len: usize) {
         if let Some(&first) = self.path().get(len) {
@@ -125,15 +130,19 @@ impl Conversation {
         }
         let asks = |key: &Key| self.entry(*key).message.role == Role::User;
         let turns: Vec<usize> = (0..self.path().len()).filter(|&at| asks(&self.path()[at])).collect();
+        let is_renamed = old_path.iter().filter(|key| asks(key)).count() == turns.len();
         let new_parent = |&version: &Key| {
             let parent = self.entry(version).parent;
             let depth =
                 parent.map_or(Some(0), |key| Some(old_path.iter().position(|old| *old == key)? + 1))?;
-            let turn = old_path[..depth].iter().filter(|key| asks(key)).count();
-            let at = if asks(&version) {
-                turns.get(turn)?.checked_sub(1)
-            } else {
-                turns.get(turn.checked_sub(1)?).copied()
+            if let Some(&sibling) = old_path.get(depth).filter(|&&sibling| self.position(sibling).is_some()) {
+                return Some((version, self.entry(sibling).parent));
+            }
+            let turn =
+                Some(old_path[..depth].iter().filter(|key| asks(key)).count()).filter(|_| is_renamed)?;
+            let at = match asks(&version) {
+                true => turns.get(turn)?.checked_sub(1),
+                false => turns.get(turn.checked_sub(1)?).copied(),
             };
             Some((version, at.map(|at| self.path()[at])))
         };

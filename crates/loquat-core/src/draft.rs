@@ -18,6 +18,8 @@ pub struct Draft {
     pub carried: Vec<Part>,
     /// The host's own fields for the request.
     pub extras: Option<Value>,
+    /// It was sent while a history was on its way, and is meant for that.
+    pub is_early: bool,
 }
 
 /// A file that has been uploaded and not yet sent.

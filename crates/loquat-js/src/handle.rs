@@ -114,7 +114,18 @@ impl ChatStore {
         let mut conversation = Some(read_history(&history)?);
         let thread_id = js::get(&history, "threadId").as_string();
         self.0.openings.set(self.0.openings.get() + 1);
-        self.command(move |chat, _| chat.hydrate(conversation.take().unwrap_or_default(), thread_id.clone()));
+        let store = self.0.clone();
+        tasks::run(move || {
+            let leaves = thread_id.as_ref().is_some_and(|id| *id != store.chat().thread_id);
+            store.keeper.get().filter(|_| leaves).inspect(|keeper| keeper.set_aside(&store));
+            store.left_draft.take();
+            store.command(&mut |chat, now| {
+                let early = chat.take_early();
+                chat.hydrate(conversation.take().unwrap_or_default(), thread_id.clone());
+                chat.set_loading(false, now);
+                early.into_iter().for_each(|draft| chat.send_alone(draft, now));
+            });
+        });
         Ok(())
     }
 

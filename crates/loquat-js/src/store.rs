@@ -60,11 +60,13 @@ pub struct Store {
     pub(crate) snapshots: RefCell<Snapshots>,
     /// What the person has written and not sent.
     pub draft: RefCell<String>,
+    /// The draft goes once its files are uploaded. True if in place of the unsent message.
+    pub(crate) held: Cell<Option<bool>>,
     pub(crate) uploads: RefCell<Vec<Rc<Upload>>>,
     /// Counts the conversations that were asked for, so that a slow history cannot replace a later one.
     pub(crate) openings: Cell<u32>,
-    /// How many calls of [`Self::restore`] are under way.
-    pub(crate) restoring: Cell<u32>,
+    /// While another thread is on its way, the draft as it was when that was asked for.
+    pub(crate) left_draft: RefCell<Option<String>>,
     pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
     pub(crate) remote: OnceCell<Rc<dyn Remote>>,
     /// Whether the server has said that it cannot branch, and that it takes no files.
@@ -97,7 +99,8 @@ impl Store {
             draft: RefCell::default(),
             uploads: RefCell::default(),
             openings: Cell::new(0),
-            restoring: Cell::new(0),
+            left_draft: RefCell::default(),
+            held: Cell::default(),
             keeper: OnceCell::new(),
             remote: OnceCell::new(),
             server_lacks: Cell::default(),
@@ -164,11 +167,18 @@ impl Store {
         }
         self.cue(Cue::Aborted);
         self.uploads.take();
+        self.held.take();
         self.command(&mut |chat, _| chat.abort());
     }
 
+    /// Adds text to the draft, on a line of its own.
+    pub fn add_to_draft(&self, text: &str) {
+        self.draft
+            .replace_with(|draft| [draft.as_str(), if draft.is_empty() { "" } else { "\n" }, text].concat());
+    }
+
     /// Tells those who watch of a change outside the chat.
-    pub(crate) fn touch(self: &Rc<Self>) {
+    pub fn touch(self: &Rc<Self>) {
         self.command(&mut |chat, _| chat.touch());
     }
 

@@ -29,6 +29,8 @@ pub enum Note {
     Answer(usize, usize),
 }
 
+pub type Notes = Vec<(PartId, Note, String)>;
+
 pub struct Context {
     pub host: Element,
     pub root: ShadowRoot,
@@ -46,7 +48,7 @@ pub struct Context {
     pub columns: Cell<f32>,
     /// Addresses that the reader chose to load.
     consented: RefCell<Vec<String>>,
-    notes: RefCell<Vec<(PartId, Note, String)>>,
+    pub notes: RefCell<Notes>,
     /// The `<details>` in markdown that the reader opened, by how their text starts.
     open_details: RefCell<Vec<String>>,
 }

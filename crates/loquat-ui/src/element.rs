@@ -17,13 +17,12 @@ pub struct StoreElement {
     owns_store: bool,
     is_connected: bool,
     surface: Option<Rc<Surface>>,
-    /// The host's strings as the surface has them, since a framework sets an equal object again and again.
-    strings: JsValue,
+    has_transport: bool,
 }
 
 impl StoreElement {
     pub fn new(store: Rc<Store>) -> Self {
-        Self { store, owns_store: true, is_connected: false, surface: None, strings: JsValue::UNDEFINED }
+        Self { store, owns_store: true, is_connected: false, surface: None, has_transport: false }
     }
 
     /// `waits` leaves the element as it is until the code that it needs has loaded.
@@ -37,9 +36,8 @@ impl StoreElement {
                 _ => await_chunk(&parts::PARTS, host),
             };
         if !is_missing {
-            self.surface = None;
-            self.strings = strings_of(host);
-            self.surface = Surface::new(host, &self.store, self.owns_store);
+            let notes = self.surface.take().map(|old| old.take_notes()).unwrap_or_default();
+            self.surface = Surface::new(host, &self.store, self.owns_store, notes);
         }
     }
 }
@@ -58,17 +56,20 @@ impl Behaviour for StoreElement {
             }
             ("connected", None) if host.is_connected() => {
                 if !std::mem::replace(&mut self.is_connected, true) && self.owns_store {
+                    self.has_transport = js::get(host, "transport").is_object();
                     store.restore();
                 }
                 self.build(host, true);
             }
             _ if !self.is_connected => {}
             ("thread" | "persist", _) if self.owns_store => store.restore(),
-            ("server", _) if self.owns_store => {
-                store.restore();
+            ("server" | "transport", _) if self.owns_store => {
+                // A framework may set a new transport each time that it renders.
+                if name == "server" || !std::mem::replace(&mut self.has_transport, true) {
+                    store.restore();
+                }
                 store.signal(Signal::Setting(name));
             }
-            ("strings", Some(_)) if self.strings == strings_of(host) => {}
             ("loaded", surface) => {
                 drop(surface);
                 self.build(host, value.is_truthy());
@@ -88,10 +89,6 @@ impl Behaviour for StoreElement {
             (self.store, self.owns_store, self.surface) = (store, false, None);
         }
     }
-}
-
-fn strings_of(host: &Element) -> JsValue {
-    js_sys::JSON::stringify(&js::get(host, "strings")).map(JsValue::from).unwrap_or_default()
 }
 
 /// Starts loading the element's language if that is missing, and returns whether it is.

@@ -10,7 +10,7 @@ use wasm_bindgen::JsValue;
 use web_sys::{Element, Event, Node};
 
 use crate::composer::{Composer, Followups};
-use crate::context::Context;
+use crate::context::{Context, Notes};
 use crate::dom::{self, Listener};
 use crate::markdown::links;
 use crate::strings::Say;
@@ -49,9 +49,10 @@ struct Herald {
 }
 
 impl Surface {
-    pub fn new(host: &Element, store: &Rc<Store>, owns_store: bool) -> Option<Rc<Self>> {
+    pub fn new(host: &Element, store: &Rc<Store>, owns_store: bool, notes: Notes) -> Option<Rc<Self>> {
         let tag = host.local_name();
         let context = Context::new(host, store, matches!(&*tag, "loquat-chat" | "loquat-transcript"))?;
+        context.notes.replace(notes);
         let root = &context.root;
         let loader_nodes = [root.first_child(), root.last_child()];
         let stand_in = dom::find(root, "textarea");
@@ -75,6 +76,11 @@ impl Surface {
         store.watch(Rc::<Self>::downgrade(&surface));
         surface.hear(Signal::Changed);
         Some(surface)
+    }
+
+    /// For the surface that takes the place of this one.
+    pub fn take_notes(&self) -> Notes {
+        self.context.notes.take()
     }
 
     /// Buttons that act on the chat say how in `data-action`, and with what in `value`.
@@ -158,11 +164,8 @@ pub fn focus_composer(store: &Store, click: &Event) {
     }
 }
 
-/// Adds text to the draft, on a line of its own.
 fn add_to_draft(store: &Store, text: &str) {
-    store
-        .draft
-        .replace_with(|draft| [draft.as_str(), if draft.is_empty() { "" } else { "\n" }, text].concat());
+    store.add_to_draft(text);
     store.signal(Signal::Changed);
 }
 

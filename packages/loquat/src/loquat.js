@@ -111,6 +111,12 @@ const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout 
 const FLAGS = words('attachments rail open streaming');
 const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals');
 
+/** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
+const REDRAWING = words('fences cards strings prompts');
+
+/** @param {unknown} value */
+const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' ? String(part) : part));
+
 /** @param {string} property */
 const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
 
@@ -129,7 +135,7 @@ class LoquatElement extends HTMLElement {
   /** @type {Settings & Record<string, unknown>} */
   #settings = {};
 
-  static observedAttributes = [...TEXTS, ...FLAGS, 'prompts', 'lang'].map(attributeOf);
+  static observedAttributes = [...TEXTS, ...FLAGS, 'prompts', 'lang', 'for'].map(attributeOf);
 
   static {
     /** @type {(name: string, accessors: PropertyDescriptor & ThisType<LoquatElement>) => void} */
@@ -153,8 +159,9 @@ class LoquatElement extends HTMLElement {
           return this.#settings[name] ?? (name === 'prompts' ? (this.getAttribute(name) ?? undefined) : undefined);
         },
         set(value) {
+          const old = this.#settings[name];
           this.#settings[name] = value;
-          this.tell(name);
+          if (!REDRAWING.includes(name) || sourceOf(old) !== sourceOf(value)) this.changed(name);
         },
       });
     }
@@ -194,9 +201,21 @@ class LoquatElement extends HTMLElement {
     queueMicrotask(() => this.isConnected || this.tell('disconnected'));
   }
 
-  /** @param {string} name */
-  attributeChangedCallback(name) {
-    this.tell(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
+  /**
+   * @param {string} name
+   * @param {string | null} old
+   * @param {string | null} value
+   */
+  attributeChangedCallback(name, old, value) {
+    if (old !== value) this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
+  }
+
+  /**
+   * @protected
+   * @param {string} name
+   */
+  changed(name) {
+    this.tell(name);
   }
 
   /**
@@ -232,6 +251,9 @@ class LoquatElement extends HTMLElement {
   }
 }
 
+/** @type {Set<LoquatPiece>} Those in the page, which join their owner whenever it comes or changes. */
+const pieces = new Set();
+
 /** An element that shows a store: its own, until it is given another. */
 export class LoquatPiece extends LoquatElement {
   /** @type {Store | undefined} */
@@ -247,20 +269,37 @@ export class LoquatPiece extends LoquatElement {
     if (!store || store === this.#store) return;
     this.#store = store;
     this.use((controller) => controller.bind(/** @type {any} */ (store)));
-    if (this.isConnected) this.tell('connected');
+    if (this.isConnected) this.connect();
   }
 
   /** @protected */
   connect() {
     const id = this.getAttribute('for');
-    const owner = () => (id ? /** @type {Document} */ (this.getRootNode()).getElementById?.(id) : this.parentElement?.closest('loquat-provider, loquat-chat'));
-    const join = () => this.use(() => {
-      if (!(this instanceof LoquatProvider)) this.store = Reflect.get(owner() ?? {}, 'store');
-      this.tell('connected');
+    this.use(() => {
+      if (this instanceof LoquatProvider) {
+        this.tell('connected');
+        return pieces.forEach((piece) => piece.connect());
+      }
+      if (this.isConnected) pieces.add(this);
+      const owner = id ? /** @type {Document} */ (this.getRootNode()).getElementById?.(id) : this.closest('loquat-provider, loquat-chat');
+      this.store = Reflect.get(owner ?? {}, 'store');
+      return this.tell('connected');
     });
-    // A framework may add the owner later in the same pass.
-    if (id && !owner()) queueMicrotask(join);
-    else join();
+  }
+
+  disconnectedCallback() {
+    pieces.delete(this);
+    super.disconnectedCallback();
+  }
+
+  /**
+   * @protected
+   * @param {string} name
+   */
+  changed(name) {
+    if (name === 'for') return this.connect();
+    const followers = name === 'strings' || name === 'lang' ? [...pieces].filter((piece) => piece.#store === this.#store) : [];
+    return new Set([this, ...followers]).forEach((element) => element.tell(name));
   }
 
   /**
@@ -365,7 +404,7 @@ export class LoquatMarkdown extends LoquatElement {
 }
 
 // Owners come first, so that a piece finds its own upgraded.
-const pieces = words('transcript composer followups thinking cards rail proposal proposals').map((name) => [name, class extends LoquatPiece {}]);
-for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(pieces) })) {
+const classes = words('transcript composer followups thinking cards rail proposal proposals').map((name) => [name, class extends LoquatPiece {}]);
+for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(classes) })) {
   if (!customElements.get(`loquat-${name}`)) customElements.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }

@@ -10,13 +10,18 @@ impl Chat {
     /// Sends a message with the pending files, or queues it if it cannot go yet. A blank one is ignored.
     pub fn send(&mut self, mut draft: Draft, now: Millis) {
         draft.attachments.append(&mut self.pending);
+        self.send_alone(draft, now);
+    }
+
+    /// The same, without the pending files.
+    pub fn send_alone(&mut self, draft: Draft, now: Millis) {
         if draft.is_blank() {
             return;
         }
         // After a run that went well, the server may still be storing it.
         let lingers = self.connection.is_some() && self.conversation.run().status == RunStatus::Finished;
         if self.is_running() || lingers || self.unavailable || self.loading || self.hold.is_some() {
-            self.queue.push(draft);
+            self.queue.push(Draft { is_early: self.loading, ..draft });
             self.hold.iter_mut().for_each(|hold| hold.awaited = true);
             return self.tick(now);
         }
@@ -111,9 +116,15 @@ impl Chat {
     /// Says whether a history is on its way. What is sent meanwhile waits, and goes once it has come.
     pub fn set_loading(&mut self, loading: bool, now: Millis) {
         self.touch();
-        if std::mem::replace(&mut self.loading, loading) && !loading && !self.is_running() {
-            self.send_next(now);
+        self.loading = loading;
+        if !loading {
+            self.take_early().into_iter().for_each(|draft| self.send_alone(draft, now));
         }
+    }
+
+    /// Takes the messages that were sent while a history was on its way out of the queue.
+    pub fn take_early(&mut self) -> Vec<Draft> {
+        self.queue.extract_if(.., |draft| draft.is_early).collect()
     }
 
     /// Says that the last turn of a history did not finish, so that it can be tried again.
@@ -158,7 +169,7 @@ impl Chat {
     }
 
     pub(super) fn send_next(&mut self, now: Millis) {
-        if !self.queue.is_empty() {
+        if self.queue.first().is_some_and(|draft| !draft.is_early) {
             let draft = self.queue.remove(0);
             self.begin_turn(draft, now);
         }

@@ -48,7 +48,8 @@ impl Chat {
 
     /// Says why the history could not be loaded. There is no turn to try again.
     pub fn mark_unloaded(&mut self, failure: Failure) {
-        self.mark_unfinished(failure);
+        self.touch();
+        self.failure = Some(failure);
         self.conversation.run.can_retry = Some(false);
     }
 }

@@ -21,7 +21,7 @@ impl Chat {
             .as_ref()
             .filter(|turn| turn.message == asked)
             .and_then(|turn| turn.draft.extras.clone());
-        let draft = Draft { text, attachments: Vec::new(), carried, extras };
+        let draft = Draft { text, carried, extras, ..Draft::default() };
         if !draft.is_blank() {
             self.leave_turn();
             self.conversation.branch_at(position);

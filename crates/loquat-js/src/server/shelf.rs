@@ -35,7 +35,7 @@ impl ServerShelf {
 }
 
 impl Shelf for ServerShelf {
-    fn is_lasting(&self) -> bool {
+    fn is_lasting(&self, _: &loquat_core::Chat) -> bool {
         true
     }
 

@@ -17,6 +17,8 @@ pub(super) struct BrowserShelf {
     pub is_closing: Cell<bool>,
     /// For each thread, the stamp of the record that this page last read or wrote.
     stamps: RefCell<Vec<(String, String)>>,
+    /// The same for drafts, so that a tab leaves alone the one that another has written.
+    drafts: RefCell<Vec<(String, String)>>,
 }
 
 impl BrowserShelf {
@@ -25,7 +27,7 @@ impl BrowserShelf {
     }
 
     pub fn new(prefix: String) -> Self {
-        Self { prefix, is_closing: Cell::new(false), stamps: RefCell::default() }
+        Self { prefix, is_closing: Cell::new(false), stamps: RefCell::default(), drafts: RefCell::default() }
     }
 
     /// Whether another tab has written the thread since this one read it.
@@ -36,15 +38,13 @@ impl BrowserShelf {
         })
     }
 
-    fn remember(&self, id: &str, stamp: String) {
-        let mut stamps = self.stamps.borrow_mut();
-        stamps.retain(|(known, _)| known != id);
-        stamps.push((id.into(), stamp));
-    }
-
     /// Calls a method of the storage, which throws if that is blocked or full.
     fn call(&self, method: &str, id: &str, value: &str) -> Result<JsValue, JsValue> {
         js::call_method(&storage(), method, &[&[&self.prefix, id].concat().into(), &value.into()])
+    }
+
+    fn call_for_draft(&self, method: &str, id: &str, value: &str) -> Result<JsValue, JsValue> {
+        js::call_method(&storage(), method, &[&["draft-", &self.prefix, id].concat().into(), &value.into()])
     }
 
     fn item(&self, id: &str) -> Option<String> {
@@ -53,7 +53,7 @@ impl BrowserShelf {
 }
 
 impl Shelf for BrowserShelf {
-    fn is_lasting(&self) -> bool {
+    fn is_lasting(&self, _: &Chat) -> bool {
         true
     }
 
@@ -72,9 +72,18 @@ impl Shelf for BrowserShelf {
     }
 
     fn load(&self, id: &str) -> Later<Kept> {
-        let Some(stored) = self.item(id) else { return ready(Kept::default()) };
-        let kept =
-            record::read(&stored).inspect(|_| self.remember(id, js::text(&record::head(&stored), "stamp")));
+        let draft = self
+            .call_for_draft("getItem", id, "")
+            .ok()
+            .and_then(|draft| draft.as_string())
+            .unwrap_or_default();
+        let kept = self.item(id).map_or(Ok(Kept::default()), |stored| {
+            record::read(&stored)
+                .inspect(|_| drop(remember(&self.stamps, id, js::text(&record::head(&stored), "stamp"))))
+        });
+        let kept = kept
+            .map(|kept| Kept { draft, ..kept })
+            .inspect(|kept| drop(remember(&self.drafts, id, kept.draft.clone())));
         Box::pin(async { kept })
     }
 
@@ -91,12 +100,13 @@ impl Shelf for BrowserShelf {
     fn delete(&self, id: &str) -> Later<()> {
         // If the storage is blocked, nothing is in it.
         let _ = self.call("removeItem", id, "");
+        let _ = self.call_for_draft("removeItem", id, "");
         ready(())
     }
 
-    fn save(&self, chat: &Chat, title: &str, draft: &str) -> bool {
+    fn save(&self, chat: &Chat, title: &str) -> bool {
         let id = &chat.thread_id;
-        if chat.conversation.path().is_empty() && draft.is_empty() && self.item(id).is_none() {
+        if chat.conversation.path().is_empty() && self.item(id).is_none() {
             return true;
         }
         // What another tab wrote meanwhile becomes a thread of its own, unless that tab has yet to write again.
@@ -106,8 +116,14 @@ impl Shelf for BrowserShelf {
             return false;
         }
         let (stamp, running) = (js::uuid(), chat.is_running() && !self.is_closing.get());
-        let saved = self.call("setItem", id, &record::write(chat, title, draft, running, &stamp));
-        saved.inspect(|_| self.remember(id, stamp)).is_ok()
+        let saved = self.call("setItem", id, &record::write(chat, title, running, &stamp));
+        saved.inspect(|_| drop(remember(&self.stamps, id, stamp))).is_ok()
+    }
+
+    fn save_draft(&self, id: &str, draft: &str) {
+        if remember(&self.drafts, id, draft.into()) != draft {
+            let _ = self.call_for_draft(if draft.is_empty() { "removeItem" } else { "setItem" }, id, draft);
+        }
     }
 
     fn last_shown(&self) -> Option<String> {
@@ -117,6 +133,13 @@ impl Shelf for BrowserShelf {
     fn note_shown(&self, id: &str) {
         let _ = self.call("setItem", "", id);
     }
+}
+
+/// Notes a value for a thread, and gives the one that was noted before.
+fn remember(notes: &RefCell<Vec<(String, String)>>, id: &str, value: String) -> String {
+    let old = notes.borrow_mut().extract_if(.., |(known, _)| known == id).last().unwrap_or_default();
+    notes.borrow_mut().push((id.into(), value));
+    old.1
 }
 
 fn storage() -> JsValue {

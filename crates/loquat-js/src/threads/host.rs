@@ -1,5 +1,6 @@
 //! The shelf of a host's transport.
 
+use loquat_core::Chat;
 use wasm_bindgen::JsValue;
 
 use super::Thread;
@@ -26,8 +27,8 @@ impl HostShelf {
 }
 
 impl Shelf for HostShelf {
-    fn is_lasting(&self) -> bool {
-        declares(&self.0, "history")
+    fn is_lasting(&self, chat: &Chat) -> bool {
+        declares(&self.0, "history") && !chat.conversation.has_versions()
     }
 
     fn can_change(&self) -> [bool; 2] {

@@ -26,8 +26,6 @@ struct Threads {
     /// The threads whose latest change is not on the shelf, and those of them that did not fit there.
     dirty: RefCell<Vec<String>>,
     refused: RefCell<Vec<String>>,
-    /// The draft of the shown thread, as the shelf has it.
-    saved_draft: RefCell<String>,
     browser: RefCell<Option<Rc<BrowserShelf>>>,
     announcing: Cell<bool>,
     on_page_event: Callback,
@@ -42,7 +40,6 @@ pub(super) fn new(front: &Rc<Store>) -> Rc<dyn Keeper> {
             listed: RefCell::default(),
             dirty: RefCell::default(),
             refused: RefCell::default(),
-            saved_draft: RefCell::default(),
             browser: RefCell::default(),
             announcing: Cell::new(false),
             on_page_event: Callback::new(move |event| {
@@ -66,11 +63,22 @@ impl Keeper for Threads {
             match request {
                 Request::Restore => {
                     let named = js::get(&front.options(), "thread").as_string().filter(|id| !id.is_empty());
-                    if let Some(id) = named.or_else(|| shelf.last_shown()) {
-                        self.open(&front, id, opening).await?;
+                    if let Some(id) = named.or_else(|| shelf.last_shown().filter(|_| is_empty(&front))) {
+                        // What was written in a chat that had no thread yet was meant for this one.
+                        let in_place = is_empty(&front) && self.behind.borrow().is_empty();
+                        self.open(&front, id, opening, in_place).await?;
                     }
                 }
-                Request::Open(id) => self.open(&front, id, opening).await?,
+                Request::Open(id) => self.open(&front, id, opening, false).await?,
+                Request::Reload => {
+                    let id = id_of(&front);
+                    let kept = Kept { draft: String::new(), ..shelf.load(&id).await? };
+                    self.then(&front, move |this, front| {
+                        if id_of(front) == id && front.link.borrow().is_none() {
+                            this.fill(front, kept);
+                        }
+                    });
+                }
                 Request::New => self.then(&front, |this, front| this.start_anew(front)),
                 Request::Search(words) => return shelf.search(&words).await,
                 Request::List | Request::More => {
@@ -114,6 +122,13 @@ impl Keeper for Threads {
         }
     }
 
+    fn set_aside(&self, front: &Rc<Store>) {
+        self.save_all(front);
+        let copy = Store::behind(Rc::downgrade(front));
+        copy.chat.borrow_mut().hydrate(front.chat().conversation.clone(), Some(id_of(front)));
+        self.park(front, copy);
+    }
+
     fn abort(&self, front: &Rc<Store>) {
         self.save_all(front);
         self.behind.borrow().clone().iter().for_each(Store::abort);
@@ -154,29 +169,44 @@ impl Threads {
         });
     }
 
-    async fn open(self: &Rc<Self>, front: &Rc<Store>, id: String, opening: u32) -> Result<(), JsValue> {
-        let is_behind = self.behind.borrow().iter().any(|store| id_of(store) == id);
-        let kept = if is_behind { None } else { Some(self.shelf(front).load(&id).await?) };
+    async fn open(
+        self: &Rc<Self>,
+        front: &Rc<Store>,
+        id: String,
+        opening: u32,
+        in_place: bool,
+    ) -> Result<(), JsValue> {
+        let is_in_memory = |store: &Rc<Store>| id_of(store) == id && !is_empty(store);
+        let kept = match self.stores(front).iter().any(is_in_memory) {
+            true => None,
+            false => Some(self.shelf(front).load(&id).await?),
+        };
         if front.openings.get() == opening {
-            self.then(front, move |this, front| this.show(front, id, kept));
+            self.then(front, move |this, front| this.show(front, &id, kept, in_place));
         }
         Ok(())
     }
 
-    fn show(&self, front: &Rc<Store>, id: String, kept: Option<Kept>) {
-        let behind = self.behind.borrow_mut().extract_if(.., |store| id_of(store) == id).last();
-        if behind.is_some() || !(id_of(front) == id || front.chat().conversation.path().is_empty()) {
-            self.exchange(front, behind.unwrap_or_else(|| Store::behind(Rc::downgrade(front))));
+    fn show(&self, front: &Rc<Store>, id: &str, kept: Option<Kept>, in_place: bool) {
+        let moves = id_of(front) != id;
+        if moves && !in_place {
+            self.exchange(front, &|store| id_of(store) == id);
         }
-        let mut rest = None;
-        if let Some(Kept { conversation, draft, unfinished, fill }) = kept {
-            rest = fill;
-            self.saved_draft.replace(draft.clone());
-            if front.draft.borrow().is_empty() {
-                front.draft.replace(draft);
-            }
+        id.clone_into(&mut front.chat.borrow_mut().thread_id);
+        match kept {
+            Some(kept) => self.fill(front, kept),
+            None if moves => self.announce(front),
+            None => {}
+        }
+        self.shelf(front).note_shown(id);
+    }
+
+    fn fill(&self, front: &Rc<Store>, Kept { conversation, draft, unfinished, fill }: Kept) {
+        if !front.draft.borrow().contains(&draft) {
+            front.add_to_draft(&draft);
+        }
+        {
             let mut chat = front.chat.borrow_mut();
-            chat.thread_id.clone_from(&id);
             chat.hydrate(conversation, None);
             if unfinished {
                 chat.mark_unfinished(Failure::new(FailureKind::CutOff, ""));
@@ -184,13 +214,13 @@ impl Threads {
             chat.conversation.take_changes();
         }
         self.announce(front);
-        rest.into_iter().for_each(|fill| fill(front));
-        self.shelf(front).note_shown(&id);
+        fill.into_iter().for_each(|fill| fill(front));
     }
 
     fn start_anew(&self, front: &Rc<Store>) {
-        if !front.chat().conversation.path().is_empty() {
-            self.exchange(front, Store::behind(Rc::downgrade(front)));
+        if !is_empty(front) {
+            // A new chat that was left with something in its composer comes back.
+            self.exchange(front, &is_empty);
             self.announce(front);
         }
         self.shelf(front).note_shown(&id_of(front));
@@ -204,33 +234,58 @@ impl Threads {
         self.announcing.set(false);
     }
 
-    /// Shows the thread of `other`, and keeps the one that was shown there if that is worth it.
-    fn exchange(&self, front: &Rc<Store>, other: Rc<Store>) {
+    /// Shows the thread behind that `is_wanted`, or else an empty one. What the person has written or
+    /// sent since asking for it goes along.
+    fn exchange(&self, front: &Rc<Store>, is_wanted: &dyn Fn(&Store) -> bool) {
+        let wanted = self.behind.borrow().iter().rposition(|store| is_wanted(store));
+        let other = wanted
+            .map_or_else(|| Store::behind(Rc::downgrade(front)), |at| self.behind.borrow_mut().remove(at));
+        let early = front.chat.borrow_mut().take_early();
+        let left = front
+            .left_draft
+            .borrow()
+            .as_ref()
+            .filter(|left| front.draft.borrow().starts_with(*left))
+            .map_or(0, String::len);
+        let typed = front.draft.borrow_mut().split_off(left);
         self.save_all(front);
-        front.chat.borrow_mut().set_loading(false, js::now());
-        front.touch();
+        front.command(&mut |chat, now| chat.set_loading(false, now));
+
         front.chat.swap(&other.chat);
         front.link.swap(&other.link);
         front.draft.swap(&other.draft);
         front.uploads.swap(&other.uploads);
-        self.saved_draft.replace(front.draft.borrow().clone());
+        front.held.swap(&other.held);
         for store in [front, &other] {
             store.link.borrow().iter().for_each(|link| drop(link.store.replace(store.clone())));
             store.uploads().iter().for_each(|upload| drop(upload.home.replace(Rc::downgrade(store))));
             store.cue(Cue::Shown);
         }
-        let is_lasting = self.shelf(front).is_lasting();
-        self.behind.borrow_mut().push(other.clone());
+        if !typed.is_empty() {
+            front.add_to_draft(&typed);
+        }
+        front.chat.borrow_mut().set_loading(true, js::now());
+        early.into_iter().for_each(|draft| front.chat.borrow_mut().send_alone(draft, js::now()));
+        self.park(front, other);
+    }
+
+    /// Keeps a store behind `front`, and drops those that the shelf can give back as they are.
+    fn park(&self, front: &Rc<Store>, store: Rc<Store>) {
+        let shelf = self.shelf(front);
+        self.behind.borrow_mut().push(store.clone());
         self.behind.borrow_mut().retain(|store| {
             let chat = store.chat();
             let in_use = store.link.borrow().is_some()
                 || chat.can_retry()
                 || !(chat.queue().is_empty() && chat.pending().is_empty() && store.uploads().is_empty())
                 || !store.draft.borrow().is_empty();
-            in_use || !is_lasting || self.refused.borrow().contains(&chat.thread_id)
+            let is_shelved = shelf.is_lasting(&chat) && !self.refused.borrow().contains(&chat.thread_id);
+            in_use || !(is_shelved || is_empty(store))
         });
-        // Its deadline is now up to the other store's clock.
-        other.command(&mut |_, _| {});
+        // Its deadline is now up to this store's clock.
+        self.announcing.set(true);
+        store.touch();
+        self.announcing.set(false);
     }
 
     fn renamed(&self, front: &Rc<Store>, id: &str, title: &str) {
@@ -246,6 +301,7 @@ impl Threads {
         let gone: Vec<_> = self.behind.borrow_mut().extract_if(.., |store| id_of(store) == id).collect();
         for store in gone.iter().chain([front]).filter(|store| id_of(store) == id) {
             store.uploads.take();
+            store.draft.take();
             store.command(&mut |chat, _| {
                 chat.abort();
                 chat.hydrate(Conversation::default(), Some(js::uuid()));
@@ -265,34 +321,36 @@ impl Threads {
         if !mark(&self.dirty, &id, false) || !is_ours {
             return;
         }
-        let (shelf, draft) = (self.shelf(front), store.draft.borrow());
+        let shelf = self.shelf(front);
         if self.browser.borrow().as_ref().is_some_and(|browser| browser.is_behind(&id)) {
             // The other tab's record is about to become a thread of its own.
             drop(front.ask(Request::List));
         }
-        mark(&self.refused, &id, !shelf.save(&store.chat(), &title_of(store), &draft));
+        mark(&self.refused, &id, !shelf.save(&store.chat(), &title_of(store)));
+        shelf.save_draft(&id, &unsent_text(store));
         if Rc::ptr_eq(front, store) {
             shelf.note_shown(&id);
-            self.saved_draft.replace(draft.clone());
         }
     }
 
     fn save_all(&self, front: &Rc<Store>) {
-        if *self.saved_draft.borrow() != *front.draft.borrow() || !front.chat().queue().is_empty() {
-            mark(&self.dirty, &id_of(front), true);
+        let shelf = self.shelf(front);
+        if !unsent_text(front).is_empty() {
+            shelf.note_shown(&id_of(front));
         }
         for store in self.stores(front) {
             if store.chat().is_running() || self.refused.borrow().contains(&id_of(&store)) {
                 mark(&self.dirty, &id_of(&store), true);
             }
             self.save(front, &store);
+            shelf.save_draft(&id_of(&store), &unsent_text(&store));
         }
     }
 
     /// Brings the list up to date with the threads in memory. Returns whether that changed it.
     fn relist(&self, front: &Rc<Store>) -> bool {
         let mut listed = self.listed.borrow_mut();
-        for store in self.stores(front).iter().filter(|store| !store.chat().conversation.path().is_empty()) {
+        for store in self.stores(front).iter().filter(|store| !is_empty(store)) {
             let chat = store.chat();
             let known = listed.iter().position(|thread| thread.id == chat.thread_id).unwrap_or_else(|| {
                 listed.insert(0, Thread { id: chat.thread_id.clone(), ..Thread::default() });
@@ -344,7 +402,7 @@ impl Threads {
         // A turn that is still running in the other tab would look cut off here.
         let has_ended = || !js::get(&record::head(&js::text(event, "newValue")), "running").is_truthy();
         if id_of(front) == id && is_free(front) && browser.is_behind(id) && has_ended() {
-            drop(front.ask(Request::Open(id.into())));
+            drop(front.ask(Request::Reload));
         }
         drop(front.ask(Request::List));
     }
@@ -365,6 +423,18 @@ impl Drop for Threads {
 
 fn id_of(store: &Store) -> String {
     store.chat().thread_id.clone()
+}
+
+fn is_empty(store: &Store) -> bool {
+    store.chat().conversation.path().is_empty()
+}
+
+/// Nothing is sent on a reload, so what was refused or queued goes back to where it was written.
+fn unsent_text(store: &Store) -> String {
+    let (chat, draft) = (store.chat(), store.draft.borrow());
+    let refused = record::refused(&chat).filter(|refused| refused.text != *draft);
+    let texts = refused.into_iter().chain(chat.queue()).map(|unsent| unsent.text.as_str()).chain([&**draft]);
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn title_of(store: &Store) -> String {

@@ -11,12 +11,12 @@ mod shelf;
 use std::rc::Rc;
 
 use js_sys::Promise;
-use loquat_core::Changes;
+use loquat_core::{Changes, FailureKind};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::future_to_promise;
 
 pub(crate) use self::shelf::{Kept, Shelf};
-use crate::{Cue, Store, js, server, tasks};
+use crate::{Cue, Store, js, refusal, server, tasks};
 
 crate::chunk!(static KEEPER: fn(&Rc<Store>) -> Rc<dyn Keeper> = threads, keeper::new);
 
@@ -72,6 +72,8 @@ pub enum Request {
     New,
     /// Shows the thread with this id.
     Open(String),
+    /// Reads the shown thread anew.
+    Reload,
     /// Gives the thread with this id that title.
     Rename(String, String),
     /// Deletes the thread with this id.
@@ -84,6 +86,9 @@ pub(crate) trait Keeper {
 
     /// `store`, which is `front` or runs behind it, has changed.
     fn changed(&self, front: &Rc<Store>, store: &Rc<Store>, changes: &Changes);
+
+    /// Keeps the thread of `front`, which is about to be overwritten by another.
+    fn set_aside(&self, front: &Rc<Store>);
 
     /// Saves all, and ends the runs behind `front`.
     fn abort(&self, front: &Rc<Store>);
@@ -100,33 +105,57 @@ impl Store {
         self.cue(Cue::Shown);
         let options = self.options();
         let thread = js::text(&options, "thread");
-        if thread == self.chat().thread_id || (thread + &js::text(&options, "persist")).is_empty() {
-            return;
+        let is_shown = thread == self.chat().thread_id && !self.chat().conversation.path().is_empty();
+        if !is_shown && !(thread + &js::text(&options, "persist")).is_empty() {
+            drop(self.ask(Request::Restore));
         }
-        self.count_restoring(1);
-        let (restoring, store) = (self.ask(Request::Restore), self.clone());
-        wasm_bindgen_futures::spawn_local(async move {
-            let _ = js::settled(Ok(restoring.into())).await.inspect_err(js::report);
-            store.count_restoring(-1);
-        });
-    }
-
-    fn count_restoring(self: &Rc<Self>, step: i32) {
-        self.restoring.set(self.restoring.get().saturating_add_signed(step));
-        let store = self.clone();
-        tasks::run(move || store.command(&mut |chat, now| chat.set_loading(store.restoring.get() > 0, now)));
     }
 
     /// Carries out a request. If it fails, the promise rejects and nothing has changed.
     pub fn ask(self: &Rc<Self>, request: Request) -> Promise {
-        let opens = matches!(request, Request::Restore | Request::New | Request::Open(_));
+        let restores = matches!(request, Request::Restore);
+        let opens = restores || matches!(request, Request::New | Request::Open(_));
         let (store, opening) = (self.clone(), self.openings.get() + u32::from(opens));
         self.openings.set(opening);
+        if opens {
+            self.left_draft.borrow_mut().get_or_insert_with(|| self.draft.borrow().clone());
+            let store = self.clone();
+            tasks::run(move || store.command(&mut |chat, now| chat.set_loading(true, now)));
+        }
         server::warm(&self.options());
         future_to_promise(async move {
-            let new_keeper = KEEPER.loaded().await?;
-            let keeper = store.keeper.get_or_init(|| new_keeper(&store)).clone();
-            keeper.serve(store, request, opening).await
+            let outcome = match KEEPER.loaded().await {
+                Ok(new) => {
+                    store
+                        .keeper
+                        .get_or_init(|| new(&store))
+                        .clone()
+                        .serve(store.clone(), request, opening)
+                        .await
+                }
+                Err(error) => Err(error),
+            };
+            let error = outcome.clone().err();
+            if opens && store.openings.get() == opening {
+                tasks::run(move || store.end_opening(error, restores));
+            }
+            if restores { Ok(outcome.inspect_err(js::report).unwrap_or_default()) } else { outcome }
         })
+    }
+
+    /// What was sent to a thread that never came goes back to the composer.
+    fn end_opening(self: &Rc<Self>, error: Option<JsValue>, is_unasked: bool) {
+        self.left_draft.take();
+        self.command(&mut |chat, now| {
+            if let Some(error) = &error {
+                while let Some(index) = chat.queue().iter().position(|draft| draft.is_early) {
+                    self.add_to_draft(&chat.unqueue(index, true).unwrap_or_default());
+                }
+                if is_unasked && !chat.is_running() {
+                    chat.mark_unloaded(refusal::of_error(error, FailureKind::Unreadable));
+                }
+            }
+            chat.set_loading(false, now);
+        });
     }
 }

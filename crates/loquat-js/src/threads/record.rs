@@ -3,7 +3,7 @@
 //! This is a stored format. See "Browser storage" in `docs/threads.md`.
 
 use js_sys::{Date, JSON};
-use loquat_core::{Body, Chat, Conversation, Ending, Message, Node, Part, Rating};
+use loquat_core::{Body, Chat, Conversation, Draft, Ending, Message, Node, Part, Rating};
 use loquat_wire::{ag_ui, json};
 use wasm_bindgen::JsValue;
 
@@ -22,10 +22,23 @@ pub(super) fn with_head(record: &str, head: &JsValue) -> String {
     [&stringify(head), "\n", record.split_once('\n').unwrap_or_default().1].concat()
 }
 
+/// A message that the agent never got is kept as a draft, unless that would lose its files.
+pub(super) fn refused(chat: &Chat) -> Option<&Draft> {
+    chat.unsent().filter(|unsent| unsent.attachments.is_empty() && unsent.carried.is_empty())
+}
+
 /// `stamp` tells this write from any other.
-pub(super) fn write(chat: &Chat, title: &str, draft: &str, running: bool, stamp: &str) -> String {
+pub(super) fn write(chat: &Chat, title: &str, running: bool, stamp: &str) -> String {
     let conversation = &chat.conversation;
-    let nodes = conversation.nodes();
+    let mut nodes = conversation.nodes();
+    // If it was an edit, the version before it is the shown one again.
+    if let Some(Node { parent, .. }) = refused(chat).and_then(|_| nodes.pop()) {
+        nodes
+            .iter_mut()
+            .rfind(|node| node.shelved && node.parent == parent)
+            .into_iter()
+            .for_each(|node| node.shelved = false);
+    }
     let head = js::object(&[
         ("version", &VERSION.into()),
         ("title", &title.into()),
@@ -34,14 +47,10 @@ pub(super) fn write(chat: &Chat, title: &str, draft: &str, running: bool, stamp:
         ("stamp", &stamp.into()),
         ("running", &running.into()),
     ]);
-    // Nothing is sent on a reload, so what was queued goes back to where it was written.
-    let unsent = chat.queue().iter().map(|queued| queued.text.as_str()).chain([draft]);
-    let unsent: Vec<_> = unsent.filter(|text| !text.is_empty()).collect();
     let rest = js::object(&[
         ("nodes", &js::list(&mut nodes.iter().map(describe))),
         ("state", &js::parse(&json::to_string(conversation.state()))),
-        ("draft", &unsent.join("\n").into()),
-        ("unfinished", &(chat.is_running() || chat.can_retry()).into()),
+        ("unfinished", &(chat.is_running() || chat.can_retry() && refused(chat).is_none()).into()),
     ]);
     [stringify(&head), ag_ui::messages_to_json(nodes.iter().map(|node| node.message)), stringify(&rest)]
         .join("\n")
@@ -67,7 +76,7 @@ pub(super) fn read(record: &str) -> Result<Kept, JsValue> {
         .set_title(js::get(&head, "title").as_string().filter(|_| js::get(&head, "named").is_truthy()));
     Ok(Kept {
         conversation,
-        draft: js::text(&rest, "draft"),
+        draft: String::new(),
         unfinished: js::get(&rest, "unfinished").is_truthy(),
         fill: None,
     })

@@ -24,8 +24,8 @@ pub(crate) struct Kept {
 
 /// What each method does by default suits a chat whose threads last only as long as the page.
 pub(crate) trait Shelf {
-    /// Whether a thread that is dropped from memory can be loaded again.
-    fn is_lasting(&self) -> bool {
+    /// Whether this thread, if it is dropped from memory, can be loaded again as it is.
+    fn is_lasting(&self, _chat: &Chat) -> bool {
         false
     }
 
@@ -69,9 +69,11 @@ pub(crate) trait Shelf {
     }
 
     /// Keeps a thread, if that is up to the client. Returns false if it could not.
-    fn save(&self, _chat: &Chat, _title: &str, _draft: &str) -> bool {
+    fn save(&self, _chat: &Chat, _title: &str) -> bool {
         true
     }
+
+    fn save_draft(&self, _id: &str, _draft: &str) {}
 
     /// The thread that was shown last.
     fn last_shown(&self) -> Option<String> {

@@ -17,6 +17,11 @@ crate::chunk!(static SEND: fn(&Rc<Upload>) -> js::Later<()> = uploads, send::sen
 
 type Change = Box<dyn FnOnce(&Upload, &Rc<Store>)>;
 
+/// The [`Upload::error`] of a file that `accept` does not admit.
+pub const NOT_ACCEPTED: &str = "Files of this type are not accepted.";
+/// That of a file that is too large to travel inside a message.
+pub const TOO_LARGE: &str = "The file is over the limit of 10 MiB.";
+
 /// A file that is being uploaded, or could not be. Only its store holds it, and dropping it cancels it.
 pub struct Upload {
     /// Names it among the uploads.
@@ -65,7 +70,14 @@ impl Upload {
                 return Ok(JsValue::UNDEFINED);
             };
             let reason = refusal::of_error(&error, loquat_core::FailureKind::Setup).detail;
-            Self::change(&this, Box::new(|this, _| drop(this.error.replace(Some(reason)))));
+            Self::change(
+                &this,
+                Box::new(|this, store| {
+                    this.error.replace(Some(reason));
+                    // After a failure or a removal, what to send and when is for the person to say again.
+                    store.held.take();
+                }),
+            );
             Err(error)
         })
     }
@@ -114,6 +126,26 @@ impl Store {
         upload.start()
     }
 
+    /// Sends the draft, now or once its files are uploaded, and not while one has failed. `replaces` puts
+    /// it in place of the unsent message.
+    pub fn send_draft(self: &Rc<Self>, replaces: bool) {
+        let uploads = self.uploads();
+        if !uploads.is_empty() {
+            self.held.set(uploads.iter().all(|upload| upload.error.borrow().is_none()).then_some(replaces));
+            return self.touch();
+        }
+        let text = self.draft.take();
+        self.command(&mut |chat, now| match replaces {
+            true => chat.resend(text.clone(), now),
+            false => chat.send(text.as_str().into(), now),
+        });
+    }
+
+    /// Whether the draft goes once its files are uploaded.
+    pub fn holds_draft(&self) -> bool {
+        self.held.get().is_some()
+    }
+
     /// Tries an upload that failed again.
     pub fn retry_upload(&self, id: &str) -> Promise {
         match self.uploads().iter().find(|upload| upload.id == id && upload.error.borrow().is_some()) {
@@ -124,6 +156,7 @@ impl Store {
 
     /// Drops the pending file or the upload with this id or, with none, all of them.
     pub fn clear_pending(self: &Rc<Self>, id: Option<&str>) {
+        self.held.take();
         let before = self.uploads();
         self.uploads.borrow_mut().retain(|upload| id.is_some_and(|id| id != upload.id));
         let dropped_uploads = before.len() != self.uploads.borrow().len();

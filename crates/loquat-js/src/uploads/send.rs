@@ -30,7 +30,7 @@ pub(super) fn send(upload: &Rc<Upload>) -> js::Later<()> {
     Box::pin(async move {
         let settings = settings.map_err(|failure| js::error(&[&failure.detail]))?;
         if !is_accepted(&file, &js::text(&settings.options, "accept")) {
-            return Err(js::error(&["Files of this type are not accepted."]));
+            return Err(js::error(&[super::NOT_ACCEPTED]));
         }
         let (asset_id, inline) = match &settings.transport {
             Some(transport) => {
@@ -52,6 +52,7 @@ pub(super) fn send(upload: &Rc<Upload>) -> js::Later<()> {
                 upload.abort.take();
                 store.uploads.borrow_mut().retain(|other| other.id != upload.id);
                 store.chat.borrow_mut().attach(Attachment { asset_id, name, mime_type, inline, preview_url });
+                store.held.take().inspect(|&replaces| store.send_draft(replaces));
             }),
         );
         Ok(())
@@ -85,7 +86,7 @@ async fn read(file: &JsValue, settings: &Settings) -> Result<String, JsValue> {
         ]));
     }
     if js::get(file, "size").as_f64() > Some(MAX_INLINE_BYTES) {
-        return Err(js::error(&["The file is over the limit of 10 MiB."]));
+        return Err(js::error(&[super::TOO_LARGE]));
     }
     let bytes = js::settled(js::call_method(file, "arrayBuffer", &[])).await?;
     Ok(BASE64_STANDARD.encode(Uint8Array::new(&bytes).to_vec()))

@@ -8,8 +8,8 @@ mod shortcut;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use loquat_core::{Chat, Draft, Role};
-use loquat_js::{Signal, js, tasks};
+use loquat_core::{Chat, Role};
+use loquat_js::{Signal, js};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event, HtmlTextAreaElement};
 
@@ -50,8 +50,6 @@ pub struct Composer {
     shown: Cell<Option<(Button, bool)>>,
     /// The draft that the field holds.
     known: RefCell<String>,
-    /// If Send was pressed while a file was not ready: in which thread, and with how many files.
-    held: RefCell<Option<(String, usize)>>,
     /// The text of a message that the agent never got has been put back.
     restored: Cell<bool>,
     was_unsent: Cell<bool>,
@@ -104,7 +102,6 @@ impl Composer {
             remark: RefCell::new((remark, None)),
             shown: Cell::default(),
             known: RefCell::default(),
-            held: RefCell::default(),
             restored: Cell::new(unsent == Some(true)),
             was_unsent: Cell::new(unsent.is_some()),
             sizes_itself: supports("field-sizing: content"),
@@ -154,25 +151,20 @@ impl Composer {
 
     fn submit(&self) {
         let store = &self.context.store;
-        let is_ready = store.uploads().is_empty();
-        self.held.replace((!is_ready).then(|| (store.chat().thread_id.clone(), self.count_files())));
-        if is_ready && self.has_content(&store.chat()) {
-            let (text, replaces) = (store.draft.take(), self.restored.take());
+        if self.has_content(&store.chat()) {
             store.signal(Signal::Follow);
-            store.command(&mut |chat, now| match replaces {
-                true => chat.resend(text.clone(), now),
-                false => chat.send(Draft::from(text.as_str()), now),
+            store.send_draft(if store.uploads().is_empty() {
+                self.restored.take()
+            } else {
+                self.restored.get()
             });
         }
         self.update();
     }
 
-    fn count_files(&self) -> usize {
-        self.context.store.chat().pending().len() + self.context.store.uploads().len()
-    }
-
     fn has_content(&self, chat: &Chat) -> bool {
-        !self.context.store.draft.borrow().trim().is_empty() || !chat.pending().is_empty()
+        let store = &self.context.store;
+        !(store.draft.borrow().trim().is_empty() && chat.pending().is_empty() && store.uploads().is_empty())
     }
 
     fn key_down(self: &Rc<Self>, event: &Event) {
@@ -213,13 +205,13 @@ impl Composer {
         self.queue.borrow_mut().update(&self.context, chat.queue());
         self.update_button(&chat);
 
-        let uploads = self.context.store.uploads();
-        let remark = match &*self.held.borrow() {
-            Some(_) if uploads.iter().any(|upload| upload.error.borrow().is_some()) => {
+        let store = &self.context.store;
+        let remark = match () {
+            _ if store.uploads().iter().any(|upload| upload.error.borrow().is_some()) => {
                 Some(Say::UploadBlocks)
             }
-            Some(_) => Some(Say::SendsAfterUpload),
-            None => self.context.store.threads().unsaved.then_some(Say::Unsaved),
+            _ if store.holds_draft() => Some(Say::SendsAfterUpload),
+            _ => store.threads().unsaved.then_some(Say::Unsaved),
         };
         let (line, shown) = &mut *self.remark.borrow_mut();
         if std::mem::replace(shown, remark) != remark {
@@ -248,7 +240,7 @@ impl Composer {
     fn update_button(&self, chat: &Chat) {
         let wanted = match chat.can_stop() {
             true => Button::Stop,
-            false if self.has_content(chat) || !self.context.store.uploads().is_empty() => Button::Send,
+            false if self.has_content(chat) => Button::Send,
             false => Button::Disabled,
         };
         let is_busy = chat.is_running();
@@ -273,17 +265,6 @@ impl Composer {
 
 impl Piece for Composer {
     fn draw(self: Rc<Self>) {
-        let store = &self.context.store;
-        let was_blocked = self.remark.borrow().1 == Some(Say::UploadBlocks);
-        let is_blocked = store.uploads().iter().any(|upload| upload.error.borrow().is_some());
-        // After a failure or a removal, what to send and when is for the person to say again.
-        self.held.borrow_mut().take_if(|(thread, files)| {
-            *thread != store.chat().thread_id || self.count_files() < *files || was_blocked && !is_blocked
-        });
-        if store.uploads().is_empty() && self.held.take().is_some() {
-            let this = self.clone();
-            tasks::run(move || this.submit());
-        }
         self.update();
         self.extras.borrow().iter().for_each(|extras| extras.clone().draw());
     }

@@ -8,7 +8,7 @@ use loquat_js::{Signal, js, tasks};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, Event, Node};
 
-use super::confirm;
+use super::confirm::Confirm;
 use super::search::Search;
 use crate::context::Context;
 use crate::dom::{self, Listener};
@@ -30,8 +30,9 @@ pub struct Rail {
     shown: RefCell<Option<(Rc<ThreadList>, String)>>,
     length: Cell<usize>,
     /// The thread that is being renamed, and the field. The list holds still meanwhile.
-    renaming: RefCell<Option<(String, Element)>>,
-    _listeners: [Listener; 3],
+    renaming: RefCell<Option<(String, Element, Listener)>>,
+    confirming: RefCell<Option<Confirm>>,
+    _listeners: [Listener; 2],
 }
 
 impl Rail {
@@ -49,11 +50,6 @@ impl Rail {
             _listeners: [
                 Listener::method(&element, "click", this, Self::click),
                 Listener::method(&element, "keydown", this, Self::key_down),
-                Listener::method(&element, "focusout", this, |this, event| {
-                    if dom::closest(event, ".thread input").is_some() {
-                        this.end_renaming(true);
-                    }
-                }),
             ],
             context: context.clone(),
             list: dom::child(&scroller, "ul", ""),
@@ -64,6 +60,7 @@ impl Rail {
             shown: RefCell::default(),
             length: Cell::new(PAGE),
             renaming: RefCell::default(),
+            confirming: RefCell::default(),
         });
         rail.ask(Request::List);
         rail
@@ -139,12 +136,15 @@ impl Rail {
         match action.as_str() {
             "rename" => return self.begin_renaming(&thread, &button),
             "delete" => {
-                let this = self.clone();
-                return spawn_local(async move {
-                    if confirm::deletion(&this.context, &thread, &this.name_of(&thread)).await {
-                        tasks::run(move || this.ask(Request::Delete(id)));
-                    }
-                });
+                let this = Rc::downgrade(self);
+                let delete =
+                    move || this.upgrade().iter().for_each(|this| this.ask(Request::Delete(id.clone())));
+                return drop(self.confirming.replace(Confirm::ask(
+                    &self.context,
+                    &thread,
+                    &self.name_of(&thread),
+                    Rc::new(delete),
+                )));
             }
             "more" => {
                 let this = self.clone();
@@ -157,7 +157,6 @@ impl Rail {
                 self.search.clear();
                 self.ask(Request::New);
             }
-            _ if id == store.chat().thread_id => {}
             _ => self.ask(Request::Open(id)),
         }
         store.signal(Signal::Follow);
@@ -172,7 +171,7 @@ impl Rail {
         dom::find(&self.list, &selector).iter().for_each(dom::focus);
     }
 
-    fn begin_renaming(&self, thread: &Thread, button: &Element) {
+    fn begin_renaming(self: &Rc<Self>, thread: &Thread, button: &Element) {
         let Some(item) = button.parent_element() else { return };
         let field = dom::part(&item, "input", "field");
         dom::set_all(
@@ -181,11 +180,12 @@ impl Rail {
         );
         dom::focus(&field);
         let _ = js::call_method(&field, "select", &[]);
-        self.renaming.replace(Some((thread.id.clone(), field)));
+        let blur = Listener::method(&field, "blur", &Rc::downgrade(self), |this, _| this.end_renaming(true));
+        self.renaming.replace(Some((thread.id.clone(), field, blur)));
     }
 
     fn end_renaming(self: &Rc<Self>, keeps: bool) {
-        let Some((id, field)) = self.renaming.take() else { return };
+        let Some((id, field, _)) = self.renaming.take() else { return };
         let (title, item) = (js::text(&field, "value").trim().to_owned(), field.parent_element());
         let had_focus = field.matches(":focus") == Ok(true);
         if keeps && !title.is_empty() && title != dom::get(&field, "value") {

@@ -1,5 +1,7 @@
 //! The thinking block: reasoning and tool calls that follow each other, as one timeline.
 
+use std::collections::HashSet;
+
 use loquat_core::{Body, CANCELLED_CALL, Message, Role, ToolCall};
 use web_sys::Element;
 
@@ -78,12 +80,10 @@ impl Widget for Thinking {
             }
         }
         let rest = conversation.messages().skip(conversation.position(place.id().0).unwrap_or(usize::MAX));
-        let has_failed = |result: &&Message| {
-            result.error().is_some_and(|error| error != CANCELLED_CALL)
-                && calls(place).any(|call| result.tool_call_id() == Some(&call.id))
-        };
-        let failures =
-            rest.take_while(|message| message.role != Role::User).filter(has_failed).count() as u64;
+        let has_failed = |result: &&Message| result.error().is_some_and(|error| error != CANCELLED_CALL);
+        let failed = rest.take_while(|message| message.role != Role::User).filter(has_failed);
+        let failed: HashSet<&str> = failed.filter_map(Message::tool_call_id).collect();
+        let failures = calls(place).filter(|call| failed.contains(&*call.id)).count() as u64;
         self.words[0].set(&match (is_active, count) {
             (true, 0) => context.say(Say::Thinking),
             (true, _) => context.strings.count(Say::StepsRunning, count),

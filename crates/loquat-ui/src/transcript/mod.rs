@@ -170,9 +170,13 @@ impl Transcript {
 
     /// Builds the rows anew, for a setting that changes how they are drawn.
     fn remount(&self) {
-        self.rows.borrow_mut().resize(0, 0, &|_| 0.0, &|_, _| None);
-        self.turns.take();
-        self.context.undrawn.borrow_mut().path_from = Some(0);
+        if self.has_changes() {
+            self.update();
+        }
+        let (mut rows, chat) = (self.rows.borrow_mut(), self.context.store.chat());
+        for index in rows.mounted().map(|(index, _)| index).collect::<Vec<_>>() {
+            rows.replace(index, Row::new(&self.context, &chat, self.turns.borrow().span(index)));
+        }
     }
 
     fn fill(&self, rows: &mut Stack<Row>, chat: &Chat) -> bool {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use js_sys::{Array, Promise};
-use loquat_js::{Signal, js};
+use loquat_js::{Signal, js, uploads};
 use wasm_bindgen::JsValue;
 use web_sys::{Element, Event};
 
@@ -136,6 +136,11 @@ impl Files {
                 &strings.named(Say::Uploading, name),
             ),
             State::Failed(reason) => {
+                let reason = &match reason.as_str() {
+                    uploads::NOT_ACCEPTED => strings.get(Say::NotAccepted),
+                    uploads::TOO_LARGE => strings.get(Say::TooLarge),
+                    _ => reason.clone(),
+                };
                 dom::set_all(
                     &dom::words(&chip, "small", "fault", reason),
                     &[("role", "alert"), ("title", reason)],
