@@ -10,6 +10,8 @@ test('the demo app holds a conversation', async ({ page }) => {
     await expect(page.getByRole('banner')).toContainText('Scripted demo');
     await page.getByRole('button', { name: 'Write some code' }).click();
     await expect.poll(() => countColours(chat.answers.locator('pre').first())).toBeGreaterThan(1);
+    await chat.idle();
+    await chat.submit('A long answer');
     await chat.stopButton.click();
     await expect(chat.ending).toHaveText('Stopped.');
     await chat.submit('Some math');
