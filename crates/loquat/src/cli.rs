@@ -74,7 +74,8 @@ pub struct Serve {
     /// Answer from a recorded stream, one run a turn
     #[arg(long, value_name = "FILE", conflicts_with = "agent")]
     pub replay: Option<PathBuf>,
-    /// The folder for threads and attachments [default: loquat, in the user's data folder]
+    /// The folder for threads and attachments [default: loquat in the user's data folder, or loquat/demo
+    /// for the demo and a replay]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// Keep threads in PostgreSQL, which several servers may share [default: SQLite, in --data]

@@ -6,8 +6,11 @@ use anyhow::{Context, Result};
 use loquat_server::Store;
 
 /// The folder that was chosen, or else Loquat's own in the user's data folder.
-pub fn folder(chosen: Option<PathBuf>) -> Result<PathBuf> {
-    let default = || Some(dirs::data_local_dir()?.join("loquat"));
+///
+/// The demo and a replay may run without a token, so they must not serve a real agent's threads.
+pub fn folder(chosen: Option<PathBuf>, is_scripted: bool) -> Result<PathBuf> {
+    let own = || Some(dirs::data_local_dir()?.join("loquat"));
+    let default = || own().map(|own| if is_scripted { own.join("demo") } else { own });
     chosen.or_else(default).context("this user has no data folder; choose one with --data")
 }
 

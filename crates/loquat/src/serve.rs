@@ -25,13 +25,14 @@ async fn serve(options: cli::Serve) -> Result<()> {
     let (agent, source) = agent(&options)?;
     let listener = listen(&options.host, options.port)?;
     let mut address = listener.local_addr()?;
-    let data = data::folder(options.data)?;
+    let is_scripted = matches!(source, Source::Demo | Source::Replay(_));
+    let data = data::folder(options.data, is_scripted)?;
     // First, so that a folder from a newer version is left untouched.
     let store = data::open_store(&data, options.database.as_deref()).await?;
     let (mut access, made_token) = options.access.rules(&Setting {
         address,
         host: &options.host,
-        is_harmless: matches!(source, Source::Demo | Source::Replay(_)),
+        is_harmless: is_scripted,
         data: options.database.is_none().then_some(&data),
     })?;
     options.limits.set_rates(&mut access);

@@ -52,6 +52,11 @@ impl Server {
         if command.get_args().all(|argument| argument != "--data") {
             command.arg("--data").arg(data.path());
         }
+        Self::start_in(command, data)
+    }
+
+    /// Starts `command` as it is, and keeps the folder `data` for as long as it runs.
+    fn start_in(command: &mut Command, data: tempfile::TempDir) -> Self {
         let mut child = command.args(["--port", "0"]).spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         let mut line = String::new();
