@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::body::{Bytes, HttpBody};
+use axum::body::{BodyDataStream, Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::StatusCode;
 use futures_util::StreamExt;
@@ -18,17 +18,20 @@ pub(crate) async fn read(request: Request, limit: usize, what: &str) -> Result<B
     let mut chunks = request.into_body().into_data_stream();
     let mut bytes = Vec::new();
     while !is_over {
-        match timeout(MAX_SILENCE, chunks.next()).await {
-            Ok(None) => return Ok(bytes.into()),
-            Ok(Some(Ok(chunk))) if bytes.len() + chunk.len() > limit => is_over = true,
-            Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
-            Ok(Some(Err(_))) => {
-                return Err(Problem::new(StatusCode::BAD_REQUEST, "The request did not arrive whole."));
-            }
-            Err(_) => return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "The request stopped arriving.")),
+        match next(&mut chunks).await? {
+            None => return Ok(bytes.into()),
+            Some(chunk) if bytes.len() + chunk.len() > limit => is_over = true,
+            Some(chunk) => bytes.extend_from_slice(&chunk),
         }
     }
     Err(too_large(what, limit))
+}
+
+/// The next piece of a body, unless it has ended.
+pub(crate) async fn next(chunks: &mut BodyDataStream) -> Result<Option<Bytes>, Problem> {
+    let stalled = |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "The request stopped arriving.");
+    let broken = |_| Problem::new(StatusCode::BAD_REQUEST, "The request did not arrive whole.");
+    timeout(MAX_SILENCE, chunks.next()).await.map_err(stalled)?.transpose().map_err(broken)
 }
 
 pub(crate) fn too_large(what: &str, limit: usize) -> Problem {

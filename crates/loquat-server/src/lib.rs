@@ -44,3 +44,8 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/deployment.md")]
 struct Deployment;
+
+/// Keeps disk access, and work on a whole file or thread, from holding up other streams.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Problem> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| runs::shutting_down())
+}

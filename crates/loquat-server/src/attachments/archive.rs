@@ -8,8 +8,8 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use loquat_core::attachment::{Archived, AssetId, Locator, Reason, Reference, Tombstone};
 use serde_json::Value;
 
-use super::{Attachments, blocking};
-use crate::{Owner, Problem, body};
+use super::Attachments;
+use crate::{Owner, Problem, blocking};
 
 const MAX_ENTRIES: usize = 1000;
 
@@ -44,31 +44,28 @@ impl Attachments {
         }))
     }
 
-    /// Stores what [`Self::export`] gave, under any owner and thread; asset ids stay the same. If one
-    /// entry is damaged, none is stored.
-    pub async fn import(&self, owner: &Owner, thread: &str, entries: Vec<Value>) -> Result<(), Problem> {
-        check_count(&entries)?;
-        let max_bytes = self.max_bytes;
-        let unpack = move |(index, entry): (usize, Value)| {
-            if entry["kind"] == "unavailable" {
-                return None;
-            }
-            let bytes = entry["data"].as_str().and_then(|data| BASE64_STANDARD.decode(data).ok());
-            Some(match Reference::from_json(&entry).zip(bytes) {
-                Some((_, bytes)) if bytes.len() > max_bytes => Err(body::too_large("file", max_bytes)),
-                Some((reference, bytes)) if reference.matches(&bytes) => Ok((reference, bytes)),
-                _ => {
-                    let detail = format!("Attachment {} is not a reference with matching data.", index + 1);
-                    Err(Problem::new(StatusCode::BAD_REQUEST, detail))
-                }
-            })
-        };
-        let files: Result<Vec<_>, _> =
-            blocking(move || entries.into_iter().enumerate().filter_map(unpack).collect()).await?;
-        for (Reference { mime, name, .. }, bytes) in files? {
-            self.put(owner, thread, bytes.into(), mime, &name).await?;
+    /// Stores one entry that [`Self::export`] gave, under any owner and thread; its asset id stays the
+    /// same. The inner error says why the entry is no good.
+    pub async fn import(
+        &self,
+        owner: &Owner,
+        thread: &str,
+        entry: Value,
+    ) -> Result<Result<(), Reason>, Problem> {
+        if entry["kind"] == "unavailable" {
+            return Ok(Ok(()));
         }
-        Ok(())
+        let unpacked = blocking(move || {
+            let bytes = entry["data"].as_str().and_then(|data| BASE64_STANDARD.decode(data).ok());
+            let (reference, bytes) = Reference::from_json(&entry).zip(bytes).ok_or(Reason::Invalid)?;
+            if reference.matches(&bytes) { Ok((reference, bytes)) } else { Err(Reason::HashMismatch) }
+        });
+        match unpacked.await? {
+            Ok((file, bytes)) => {
+                self.put(owner, thread, bytes.into(), file.mime, &file.name).await.map(|_| Ok(()))
+            }
+            Err(reason) => Ok(Err(reason)),
+        }
     }
 
     /// Brings the references of an archive into a thread, in order. Nothing is fetched from a URL, and
@@ -79,7 +76,10 @@ impl Attachments {
         thread: &str,
         entries: &[Value],
     ) -> Result<Vec<Result<Reference, Tombstone>>, Problem> {
-        check_count(entries)?;
+        if entries.len() > MAX_ENTRIES {
+            let detail = format!("A list may have up to {MAX_ENTRIES} attachments.");
+            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
+        }
         let mut migrated = Vec::new();
         for entry in entries {
             let (content, mime, lost) = match Archived::read(entry) {
@@ -129,12 +129,4 @@ impl Attachments {
             Some(length) => (length > self.max_bytes as u64).then_some(Reason::TooLarge),
         })
     }
-}
-
-fn check_count(entries: &[Value]) -> Result<(), Problem> {
-    if entries.len() > MAX_ENTRIES {
-        let detail = format!("A list may have up to {MAX_ENTRIES} attachments.");
-        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
-    }
-    Ok(())
 }

@@ -13,7 +13,7 @@ use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{Error, ObjectMeta, ObjectStore, ObjectStoreExt};
 
-use crate::Problem;
+use crate::{Problem, blocking};
 
 #[derive(Clone, Debug)]
 pub(super) struct Files {
@@ -75,7 +75,7 @@ impl Files {
             let Some(folder) = self.place(folder).await? else { return Ok(()) };
             // Unlike the store, this follows no link, and leaves no folder or half-written file behind.
             let folder = root.join(folder.as_ref());
-            return match super::blocking(move || std::fs::remove_dir_all(folder)).await? {
+            return match blocking(move || std::fs::remove_dir_all(folder)).await? {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(&error)),
                 _ => Ok(()),
             };
@@ -93,7 +93,7 @@ impl Files {
         let Ok(place) = Path::parse(path) else { return Ok(None) };
         let Some(root) = self.root.clone() else { return Ok(Some(place)) };
         let full = root.join(place.as_ref());
-        let inside = super::blocking(move || real_start(&full).map(|real| real.starts_with(root))).await?;
+        let inside = blocking(move || real_start(&full).map(|real| real.starts_with(root))).await?;
         match inside.map_err(|error| (error.kind(), error)) {
             Ok(inside) => Ok(inside.then_some(place)),
             Err((io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename, _)) => Ok(None),

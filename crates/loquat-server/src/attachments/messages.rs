@@ -7,8 +7,8 @@ use base64::prelude::BASE64_STANDARD;
 use loquat_core::attachment::{AssetId, Mime, Reason, Reference};
 use loquat_core::{Body, MediaKind, Message, Part, Source};
 
-use super::{Attachments, blocking};
-use crate::{Owner, Problem, body};
+use super::Attachments;
+use crate::{Owner, Problem, blocking, body};
 
 /// The key of the durable reference in a part's metadata.
 const REFERENCE: &str = "loquat.attachment";

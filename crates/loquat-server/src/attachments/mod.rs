@@ -12,11 +12,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use axum::http::StatusCode;
 use loquat_core::attachment::{AssetId, Layout, Mime, Reason, Reference};
 use object_store::ObjectStore;
 
-use crate::{Owner, Problem, body};
+use crate::{Owner, Problem, blocking, body};
 use files::Files;
 
 /// The files of every thread. Clones share them.
@@ -117,12 +116,4 @@ impl Attachments {
     fn note_path(&self, owner: &Owner, thread: &str, asset: &AssetId) -> String {
         format!("{}/references/{}.json", self.layout_of(owner).conversation(thread), asset.as_str())
     }
-}
-
-/// Keeps disk access, and work on a whole file, from holding up other streams.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Problem> {
-    let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|_| {
-        Problem::new(StatusCode::SERVICE_UNAVAILABLE, "The server is stopping.").code("shutting_down")
-    })
 }

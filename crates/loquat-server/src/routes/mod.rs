@@ -5,6 +5,8 @@ mod messages;
 mod request;
 mod runs;
 mod threads;
+mod transfer;
+mod unpacker;
 
 use std::sync::Arc;
 
@@ -38,8 +40,8 @@ pub fn router(runs: &Arc<Runs>, access: &Access) -> Router {
         .route("/threads/{id}", get(threads::get).patch(threads::rename).delete(threads::delete))
         .route("/threads/{id}/cancel", post(runs::cancel))
         .route("/threads/{id}/events", get(runs::events))
-        .route("/threads/{id}/export", get(threads::export))
-        .route("/threads/{id}/import", post(threads::import))
+        .route("/threads/{id}/export", get(transfer::export))
+        .route("/threads/{id}/import", post(transfer::import))
         .route("/threads/{id}/messages", get(messages::page))
         .route("/threads/{id}/messages/{message}/feedback", put(messages::rate).delete(messages::unrate))
         .route("/threads/{id}/messages/{message}/select", post(messages::select))

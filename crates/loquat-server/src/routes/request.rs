@@ -92,9 +92,12 @@ impl Query {
 
 /// The body, which must be a JSON object.
 pub async fn object(runs: &Runs, request: Request) -> Result<Value, Problem> {
-    let bytes = body::read(request, runs.settings.max_body_bytes, "request").await?;
-    let text = String::from_utf8_lossy(&bytes);
-    match loquat_wire::json::parse(text.strip_prefix('\u{feff}').unwrap_or(&text)) {
+    parse_object(&body::read(request, runs.settings.max_body_bytes, "request").await?)
+}
+
+pub fn parse_object(bytes: &[u8]) -> Result<Value, Problem> {
+    let text = str::from_utf8(bytes).map_err(|_| bad("The body must be in UTF-8."))?;
+    match loquat_wire::json::parse(text.strip_prefix('\u{feff}').unwrap_or(text)) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err(bad("The body must be a JSON object.")),
         Err(error) => Err(bad(format!("The body is not JSON: {error}."))),

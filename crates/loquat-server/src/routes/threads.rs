@@ -1,20 +1,15 @@
-//! Threads as wholes: the list, search, renaming, deleting and moving them.
+//! Threads as wholes: the list, search, renaming and deleting.
 
-use std::io;
-
-use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::request::{Query, bad, object};
-use super::{Answer, Shared, json_of, json_text};
+use super::{Answer, Shared, json_of};
 use crate::Owner;
+use crate::store::search;
 use crate::store::threads::{self, MAX_TITLE_CHARS, Name, Thread};
-use crate::store::transfer::{self, Import};
-use crate::store::{Fault, search};
 
 pub async fn list(State(runs): Shared, owner: Owner, query: Query) -> Answer {
     let cursor = |cursor: String| {
@@ -84,47 +79,4 @@ pub async fn stats(State(runs): Shared, name: Name) -> Answer {
 
 pub async fn all_stats(State(runs): Shared, owner: Owner) -> Answer {
     Ok(json_of(&runs.store.read(move |sql| threads::stats(sql, &owner, None)).await?))
-}
-
-pub async fn export(State(runs): Shared, name: Name) -> Answer {
-    let Name { owner, id } = name.clone();
-    let export = runs.store.read(move |sql| {
-        let thread = threads::get(sql, &name)?;
-        transfer::export(sql, &thread)
-    });
-    let document = export.await?;
-    let Some(attachments) = &runs.settings.attachments else { return Ok(json_of(&document)) };
-    // The files follow one at a time, since a thread may have more of them than there is memory.
-    let files = attachments.export(&owner, &id).await?.enumerate().map(|(index, file)| {
-        let file = file.map_err(|_| io::Error::other("an attachment could not be read"))?;
-        io::Result::Ok(format!("{}{file}", if index == 0 { "" } else { "," }))
-    });
-    let mut opening = document.to_string();
-    opening.replace_range(opening.len() - 1.., ",\"attachments\":[");
-    let pieces = stream::iter([Ok(opening)]).chain(files).chain(stream::iter([Ok("]}".into())]));
-    Ok(json_text(Body::from_stream(pieces)))
-}
-
-pub async fn import(State(runs): Shared, name: Name, request: Request) -> Answer {
-    let mut document = object(&runs, request).await?;
-    let files = document["attachments"].take();
-    let attachments = runs.settings.attachments.as_ref();
-    let import = Import::new(document, |message| {
-        attachments.inspect(|attachments| attachments.rehome(&name.owner, &name.id, message));
-    })?;
-    if let Value::Array(files) = files
-        && !files.is_empty()
-    {
-        let attachments =
-            attachments.ok_or_else(|| bad("The export has attachments, and this server keeps none."))?;
-        // Files are stored before the messages that name them, but not into a thread that exists.
-        let wanted = name.clone();
-        match runs.store.read(move |sql| threads::get(sql, &wanted)).await {
-            Ok(_) => return Err(transfer::exists()),
-            Err(Fault::Refused(_)) => attachments.import(&name.owner, &name.id, files).await?,
-            Err(fault) => return Err(fault.into()),
-        }
-    }
-    let thread = runs.store.write(move |sql| import.store(sql, &name)).await?;
-    Ok((StatusCode::CREATED, json_of(&thread.to_json())).into_response())
 }

@@ -30,7 +30,7 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use loquat_core::{Event, EventKind, RunInput};
 use loquat_wire::{Collected, Decoder, Protocol};
-use tokio::sync::oneshot;
+use tokio::sync::{Mutex, oneshot};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
@@ -67,6 +67,8 @@ pub struct Runs {
     pub settings: Settings,
     pub metrics: Metrics,
     pub hub: Hub,
+    /// Held by a user or guest who imports more than one body may hold, which bounds the memory.
+    pub large_import: Mutex<()>,
     slots: Arc<Slots>,
     tasks: TaskTracker,
     /// Fires once a drain is over, to end the streams.
@@ -76,8 +78,9 @@ pub struct Runs {
 impl Runs {
     pub async fn new(agent: Box<dyn Agent>, store: Store, settings: Settings) -> Arc<Self> {
         let slots = Arc::new(Slots::new(&settings));
-        let (metrics, hub, tasks, closed) = Default::default();
-        let runs = Arc::new(Self { agent, store, settings, metrics, hub, slots, tasks, closed });
+        let (metrics, hub, large_import, tasks, closed) = Default::default();
+        let runs =
+            Arc::new(Self { agent, store, settings, metrics, hub, large_import, slots, tasks, closed });
         upkeep::start(&runs).await;
         runs
     }

@@ -29,6 +29,7 @@ mod proxy;
 mod resuming;
 mod runs;
 mod store;
+mod transfer;
 
 use std::time::Duration;
 
