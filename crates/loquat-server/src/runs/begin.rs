@@ -8,8 +8,8 @@ use loquat_wire::Protocol;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::history::{Placing, overlap};
-use super::open::cancelled_results;
+use super::history::{Placing, place_whole};
+use super::open::close_turn;
 use super::read_events;
 use super::slots::Slot;
 use crate::Problem;
@@ -66,20 +66,28 @@ impl Request {
         let Self { name, mut input, placing, slot, node, remembers } = self;
         let slot = slot?;
 
-        let repeats_latest = match &placing {
+        let repeated = match &placing {
             Placing::After(parent) => branch(sql, &mut thread, parent.as_deref(), &input, remembers)?,
-            _ => false,
+            _ => None,
         };
         let (mut numbers, mut history): (Vec<_>, Vec<_>) = messages::path(sql, &thread)?.into_iter().unzip();
+        let asks_again = input.messages.is_empty() && input.resume.is_empty();
+        // A retry declines again what its message declined, which the agent may never have heard.
+        if let Some(run) = repeated.as_ref().filter(|run| asks_again && run.is_unfinished())
+            && history.last().is_some_and(|message| message.role == Role::User)
+        {
+            input.resume = run.resume.as_deref().map(read_resume).unwrap_or_default();
+        }
         let new = if let Placing::Whole { may_be_partial } = placing {
             let is_partial =
                 may_be_partial && input.messages.iter().all(|message| message.role != Role::Assistant);
-            let (kept, known) =
-                if is_partial { (history.len(), 0) } else { overlap(&history, &input.messages) };
+            let may_retry = is_partial
+                && runs::ending_at(sql, thread.key, thread.leaf)?.is_some_and(|run| run.is_unfinished());
+            let (kept, new) = place_whole(&history, &input.messages, is_partial, may_retry);
             messages::rewind(sql, &mut thread, kept)?;
             history.truncate(kept);
             numbers.truncate(kept);
-            input.messages[known..].to_vec()
+            new
         } else {
             with_closers(sql, &thread, &history, &mut input)?
         };
@@ -99,7 +107,7 @@ impl Request {
         {
             thread.set_title(sql, &first.text(), DERIVED_TITLE_CHARS)?;
         }
-        let state = choose_state(sql, &thread, input.state.as_ref(), is_plain, repeats_latest)?;
+        let state = choose_state(sql, &thread, input.state.as_ref(), is_plain, repeated.is_some())?;
         let (id, status, node) = (input.run_id.clone(), runs::RUNNING.into(), Some(node.to_string()));
         let resume = write_resume(&input.resume);
         Run { place, id, status, node, base, leaf: thread.leaf, resume, ..Run::default() }.save(sql)?;
@@ -109,8 +117,7 @@ impl Request {
         history.extend(new);
         if !is_plain {
             // A retry tells an agent that remembers its question again.
-            let again = usize::from(base == history.len() && input.resume.is_empty());
-            input.messages = history[if remembers { base - again } else { 0 }..].to_vec();
+            input.messages = history[if remembers { base - usize::from(asks_again) } else { 0 }..].to_vec();
             input.state = Some(state.clone());
         }
         let draft = Draft::new(numbers, history, state, base);
@@ -118,20 +125,18 @@ impl Request {
     }
 }
 
-/// Ends the active path at `parent`. It gives whether that is within the latest run.
+/// Ends the active path at `parent`. It gives the latest run, if that is within it.
 fn branch(
     sql: &mut dyn Sql,
     thread: &mut Thread,
     parent: Option<&str>,
     input: &RunInput,
     remembers: bool,
-) -> Result<bool> {
+) -> Result<Option<Run>> {
     let parent = parent.map(|parent| messages::find(sql, thread, parent)).transpose()?;
     let (length, is_active) = parent.as_ref().map_or((0, true), |parent| (parent.depth + 1, parent.active));
     let is_end = is_active && length == thread.length;
-    let latest = runs::ending_at(sql, thread.key, thread.leaf)?;
-    let latest =
-        latest.filter(|run| is_active && run.base <= length && (!is_end || input.messages.is_empty()));
+    let latest = runs::ending_at(sql, thread.key, thread.leaf)?.filter(|_| is_active);
     if remembers && !is_end {
         let is_retry = input.messages.is_empty()
             && latest.as_ref().is_some_and(Run::is_unfinished)
@@ -146,7 +151,7 @@ fn branch(
         messages::select(sql, thread, parent)?;
     }
     messages::rewind(sql, thread, length)?;
-    Ok(latest.is_some())
+    Ok(latest.filter(|run| run.base <= length && (!is_end || input.messages.is_empty())))
 }
 
 pub fn branching_off() -> Problem {
@@ -154,8 +159,7 @@ pub fn branching_off() -> Problem {
     Problem::new(StatusCode::BAD_REQUEST, detail).code("branching_off")
 }
 
-/// Takes the request's messages. If a person speaks in them, what the last turn left open is closed
-/// first: its interrupts in `resume`, and its other calls by a result.
+/// Takes the request's messages. If a person speaks in them, the last turn is closed first.
 fn with_closers(
     sql: &mut dyn Sql,
     thread: &Thread,
@@ -165,13 +169,8 @@ fn with_closers(
     let mut new = std::mem::take(&mut input.messages);
     let spoken = new.iter().position(|message| message.role == Role::User);
     let Some(spoken) = spoken.filter(|_| !history.is_empty()) else { return Ok(new) };
-    let mut results = cancelled_results(history.iter().chain(&new[..spoken]));
-    for interrupt in runs::ending_at(sql, thread.key, thread.leaf)?.map(interrupts_of).unwrap_or_default() {
-        results.retain(|result| result.tool_call_id() != interrupt.tool_call_id.as_deref());
-        if input.resume.iter().all(|entry| entry.interrupt_id != interrupt.id) {
-            input.resume.push(Resume { interrupt_id: interrupt.id, cancelled: true, ..Resume::default() });
-        }
-    }
+    let interrupts = runs::ending_at(sql, thread.key, thread.leaf)?.map(interrupts_of).unwrap_or_default();
+    let results = close_turn(history.iter().chain(&new[..spoken]), &interrupts, &mut input.resume);
     new.splice(spoken..spoken, results);
     Ok(new)
 }

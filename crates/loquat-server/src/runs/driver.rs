@@ -18,7 +18,7 @@ use super::draft::{Draft, Outcome};
 use super::finish::{CUT_OFF, Logged, cancelled, finish, status_of};
 use super::live::{Listing, Live, Stop};
 use super::log::WRITE_BYTES;
-use super::open::{OpenItems, cancelled_results};
+use super::open::{OpenItems, close_turn};
 use super::short::result_event;
 use super::slots::Slot;
 use super::{Runs, Tap, run_error};
@@ -29,6 +29,10 @@ use crate::{Cancel, Events, StoreError};
 
 const MAX_LOG_BYTES: usize = 256 << 20;
 const USUAL_EVENT_BYTES: usize = 256;
+
+/// A restatement holds the whole path. Past this many bytes of them, a run gets only as many as it has
+/// of other events, or one that rewrote each of its calls would grow with the square of their number.
+const FREE_RESTATED_BYTES: isize = 256 << 10;
 
 /// After this many events in a row, other tasks get a turn.
 const BURST_EVENTS: usize = 512;
@@ -56,6 +60,10 @@ pub struct Driver {
     encoded: Vec<u8>,
     /// What has been encoded since subscribers were last woken.
     unsent_bytes: usize,
+    /// How many bytes may still go on restatements.
+    allowance: isize,
+    /// Set while a restatement is due, to the reasoning that was retracted since the last.
+    unrestated: Option<Vec<String>>,
     slot: Option<Slot>,
     listing: Listing,
 }
@@ -90,6 +98,8 @@ impl Driver {
             tap,
             encoded: Vec::new(),
             unsent_bytes: 0,
+            allowance: FREE_RESTATED_BYTES,
+            unrestated: None,
             slot: Some(slot),
         })
     }
@@ -179,26 +189,36 @@ impl Driver {
                     self.log(&whole);
                 }
             }
-            EventKind::Extension(Extension::Rewrite { .. }) => self.take_back(event, &[]),
+            EventKind::Extension(Extension::Rewrite { .. }) => self.take_back(event, Vec::new()),
             EventKind::Extension(Extension::Retract(ref ids)) => {
                 let thoughts = thoughts_among(self.draft.conversation(), ids);
-                self.take_back(event, &thoughts);
+                self.take_back(event, thoughts);
             }
             _ => self.record(event),
         }
     }
 
-    fn take_back(&mut self, event: Event, thoughts: &[String]) {
+    fn take_back(&mut self, event: Event, thoughts: Vec<String>) {
         self.record(event);
-        let restated = restatement(self.draft.conversation().messages(), thoughts);
+        self.unrestated.get_or_insert_default().extend(thoughts);
+        if self.allowance > 0 {
+            self.restate();
+        }
+    }
+
+    fn restate(&mut self) {
+        let Some(thoughts) = self.unrestated.take() else { return };
+        let restated = restatement(self.draft.conversation().messages(), &thoughts);
         self.log(&restated);
+        self.allowance -= self.encoded.len() as isize;
         if let Some(tap) = &mut self.tap {
-            tap.restate(self.draft.conversation(), thoughts);
+            tap.restate(self.draft.conversation(), &thoughts);
         }
     }
 
     fn record(&mut self, event: Event) {
         self.log(&event);
+        self.allowance = self.allowance.saturating_add_unsigned(self.encoded.len());
         if let Some(tap) = &mut self.tap {
             tap.write_encoded(&event, &self.encoded);
         }
@@ -247,12 +267,13 @@ impl Driver {
             let (thread_id, run_id) = (tap.thread_id.clone(), self.run_id.clone());
             tap.write(&EventKind::RunStarted { thread_id, run_id, parent_run_id: None, input: None }.into());
         }
-        let results = cancelled_results(self.draft.conversation().messages()).into_iter().map(result_event);
-        self.open.closers().chain(results).for_each(|event| self.record(event));
+        let results = close_turn(self.draft.conversation().messages(), &[], &mut Vec::new());
+        self.open.closers().chain(results.into_iter().map(result_event)).for_each(|event| self.record(event));
         cancelled(&self.name.id, &self.run_id)
     }
 
     async fn conclude(mut self: Box<Self>, end: End, began: Instant) {
+        self.restate();
         let terminal = self.terminal(end);
         self.listing.wake();
         if let Some(tap) = &mut self.tap {

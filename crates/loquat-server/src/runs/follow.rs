@@ -20,7 +20,7 @@ use super::live::Changes;
 use super::log::{Reader, write_id};
 use super::short::short_form;
 use crate::Problem;
-use crate::store::runs::{self, Chunk};
+use crate::store::runs::{self, Chunk, Run};
 use crate::store::threads::{self, Name};
 use crate::store::{Result, Sql};
 
@@ -76,7 +76,9 @@ impl Follower {
                 return Ok((!out.is_empty()).then(|| out.into()));
             }
             let (thread, after) = (self.thread, self.after);
-            match self.runs.store.read(move |sql| stored_after(sql, thread, after)).await? {
+            let live = self.changes.borrow().clone();
+            let outrun = live.filter(|live| after > live.log().last()).map(|live| live.place.first);
+            match self.runs.store.read(move |sql| stored_after(sql, thread, after, outrun)).await? {
                 Stored::Chunks(chunks) => {
                     self.chunks.extend(chunks.into_iter().map(|chunk| (Reader::new(chunk.first), chunk)));
                 }
@@ -134,14 +136,16 @@ impl Drop for Follower {
     }
 }
 
-fn stored_after(sql: &mut dyn Sql, thread: i64, after: i64) -> Result<Stored> {
+/// `outrun` is the first event of a run in this process that has not got as far as `after`.
+fn stored_after(sql: &mut dyn Sql, thread: i64, after: i64, outrun: Option<i64>) -> Result<Stored> {
     let Some(thread) = threads::get_by_key(sql, thread)? else { return Ok(Stored::Deleted) };
     if after == thread.last_event && thread.running.is_none() {
         return Ok(Stored::Nothing);
     }
     let mut out = Vec::new();
-    let run =
-        runs::begun_by(sql, thread.key, after + 1)?.filter(|run| run.node.is_some() || after < run.last);
+    let holds =
+        |run: &Run| if run.node.is_some() { outrun != Some(run.place.first) } else { after < run.last };
+    let run = runs::begun_by(sql, thread.key, after + 1)?.filter(holds);
     let Some(run) = run else {
         // Ids between runs stand for changes to the path that no run made.
         let last =

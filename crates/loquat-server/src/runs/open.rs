@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use loquat_core::{CANCELLED_CALL, Channel, Event, EventKind, Message, Role};
+use loquat_core::{CANCELLED_CALL, Channel, Event, EventKind, Interrupt, Message, Resume, Role};
 
 use super::new_id;
 
@@ -50,19 +50,38 @@ fn stopped_subagent(id: &str) -> EventKind {
     EventKind::SubagentError { id: id.into(), message, code }
 }
 
-/// A result that says "cancelled" for each call of the last turn that has none. Agents refuse a
-/// history with such a call.
-pub fn cancelled_results<'a>(messages: impl DoubleEndedIterator<Item = &'a Message>) -> Vec<Message> {
-    let (mut answered, mut results) = (HashSet::new(), Vec::new());
+/// The ids of the last turn's calls that have no result, in order.
+pub fn open_calls<'a>(messages: impl DoubleEndedIterator<Item = &'a Message>) -> Vec<&'a str> {
+    let (mut answered, mut open) = (HashSet::new(), Vec::new());
     for message in messages.rev().take_while(|message| message.role != Role::User) {
         answered.extend(message.tool_call_id());
-        for call in message.tool_calls().rev().filter(|call| !answered.remove(call.id.as_str())) {
-            let mut result = Message::with_text(new_id(), Role::Tool, CANCELLED_CALL);
-            let details = result.details.edit();
-            (details.tool_call_id, details.error) = (Some(call.id.clone()), Some(CANCELLED_CALL.into()));
-            results.push(result);
-        }
+        open.extend(
+            message.tool_calls().rev().map(|call| call.id.as_str()).filter(|id| !answered.remove(id)),
+        );
     }
-    results.reverse();
-    results
+    open.reverse();
+    open
+}
+
+/// Closes the last turn of `messages`, since agents refuse a history with an open call or interrupt.
+///
+/// Each interrupt that `resume` omits is cancelled there. It gives a result for each other open call.
+pub fn close_turn<'a>(
+    messages: impl DoubleEndedIterator<Item = &'a Message>,
+    interrupts: &[Interrupt],
+    resume: &mut Vec<Resume>,
+) -> Vec<Message> {
+    let answered: HashSet<_> = resume.iter().map(|entry| entry.interrupt_id.clone()).collect();
+    let omitted = interrupts.iter().map(|interrupt| interrupt.id.clone()).filter(|id| !answered.contains(id));
+    resume.extend(omitted.map(|interrupt_id| Resume { interrupt_id, cancelled: true, ..Resume::default() }));
+
+    let asked: HashSet<_> =
+        interrupts.iter().filter_map(|interrupt| interrupt.tool_call_id.as_deref()).collect();
+    let cancelled = |id: &str| {
+        let mut result = Message::with_text(new_id(), Role::Tool, CANCELLED_CALL);
+        let details = result.details.edit();
+        (details.tool_call_id, details.error) = (Some(id.into()), Some(CANCELLED_CALL.into()));
+        result
+    };
+    open_calls(messages).into_iter().filter(|id| !asked.contains(id)).map(cancelled).collect()
 }

@@ -66,6 +66,16 @@ async fn an_agent_with_a_memory_gets_only_what_is_new_and_cannot_branch(place: P
     server.settled("t").await;
     assert_eq!(server.refusal(START, under("one", json!({}))).await, "400 branching_off");
     assert_eq!(server.refusal(START, under("~2", json!({}))).await, "400 branching_off");
+    let run = server.start("t", under("two", json!({}))).await;
+    assert_eq!(run.history(), ["two"]);
+
+    // A turn can be retried also if it is not its first run that failed.
+    run.send(r#"{"type":"TOOL_CALL_START","toolCallId":"c","toolCallName":"locate"}"#);
+    run.finish();
+    server.settled("t").await;
+    let result = json!({ "id": "o", "role": "tool", "toolCallId": "c", "content": "Oslo" });
+    assert_eq!(server.start("t", json!({ "messages": [result] })).await.history(), ["Oslo"]);
+    server.settled("t").await;
     assert_eq!(server.start("t", under("two", json!({}))).await.history(), ["two"]);
 }
 

@@ -145,6 +145,10 @@ async fn an_id_that_the_thread_never_had_asks_for_a_reload(place: Place) {
     let page = server.turn("t", saying("one"), "first").await;
     let (id, event) = server.follow("t", Some(999_999)).await.next().await.unwrap();
     assert_eq!((json!(id), &event["name"]), (page["eventId"].clone(), &json!("loquat.reload")));
+
+    let _run = server.start("t", saying("two")).await;
+    let frames = server.follow("t", Some(999_999)).await.until("RUN_STARTED").await;
+    assert_eq!((frames[0].0, &frames[0].1["name"]), (id, &json!("loquat.reload")));
 }
 
 async fn bytes_on_the_wire_grow_with_the_pieces_and_storage_with_the_text(place: Place) {

@@ -156,6 +156,11 @@ async fn a_message_in_place_of_an_approval_declines_it(place: Place) {
         run.input.resume.iter().map(|entry| (&*entry.interrupt_id, entry.cancelled)).collect::<Vec<_>>(),
         [("i", true)]
     );
+
+    let declined = run.input.resume.clone();
+    drop(run);
+    server.settled("t").await;
+    assert_eq!(server.start("t", under("two", json!({}))).await.input.resume, declined);
 }
 
 async fn a_resumed_run_may_write_to_the_call_that_it_stopped_at(place: Place) {
