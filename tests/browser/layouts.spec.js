@@ -98,3 +98,36 @@ test('right to left, the layout is mirrored', async ({ openChat }) => {
   expect(await left(chat.sendButton)).toBeLessThan(await left(chat.input));
   expect(await left(chat.input)).toBeLessThan(await left(chat.threads));
 });
+
+test('equal settings move nothing, and other ones keep an open edit', async ({ chat }) => {
+  const configure = (welcome) => chat.element.evaluate((element, text) => void Object.assign(element, { cards: { a() {} }, strings: { welcome: () => 'Hi', send: text } }), welcome);
+  const editor = chat.element.getByRole('textbox', { name: 'Edit message' });
+  await configure('Go');
+  await chat.call('hydrate', [{ id: '1', role: 'user', content: 'Q' }]);
+  await chat.button('Edit message').click();
+  await editor.fill('Mine');
+  await configure('Go');
+  await expect(editor).toBeFocused();
+  await configure('Los');
+  await expect(chat.button('Los')).toBeVisible();
+  await expect(editor).toHaveValue('Mine');
+});
+
+test('pieces follow an owner that comes late, and its later strings and store', async ({ page, open }) => {
+  await open('<loquat-transcript for="desk"></loquat-transcript>');
+  const provider = await page.evaluateHandle(() => document.body.appendChild(Object.assign(document.createElement('loquat-provider'), { id: 'desk' })));
+  await provider.evaluate((element) => (element.strings = { welcome: 'Bonjour' }));
+  await expect(part(page, 'welcome')).toHaveText('Bonjour');
+  await provider.evaluate(async (element) => {
+    element.store = await (await import('/web/core.js')).createStore({});
+    element.hydrate([{ id: '1', role: 'user', content: 'Shared' }]);
+  });
+  await expect(part(page, 'bubble')).toHaveText('Shared');
+});
+
+test('in forced colours, what is told by a fill keeps an outline', async ({ page, chat }) => {
+  await page.emulateMedia({ forcedColors: 'active' });
+  await chat.exchange('Hello', 'Hi');
+  await chat.button('Good answer').click();
+  for (const shape of [chat.bubbles, chat.sendButton, chat.button('Good answer')]) await expect(shape).toHaveCSS('border-top-style', 'solid');
+});

@@ -128,3 +128,15 @@ fn stored_nodes_that_are_damaged_give_nothing_or_a_finite_path() {
     let looped = Conversation::from_nodes(vec![node(None), node(Some(2)), node(Some(1))]).unwrap();
     assert_eq!(looped.path().len(), 1);
 }
+
+#[test]
+fn versions_stay_with_their_question_when_a_snapshot_drops_early_turns() {
+    let mut chat = two_turns();
+    chat.regenerate(2, 0);
+    answer(&mut chat, "b2");
+    chat.send("q3".into(), 0);
+    let mut later: Vec<_> = chat.conversation.messages().skip(2).cloned().collect();
+    later.push(Message::with_text("a3", Role::Assistant, "a3"));
+    receive(&mut chat, [started(), EventKind::MessagesSnapshot(later), ended(None)]);
+    assert_eq!([0, 1, 2, 3].map(|position| chat.conversation.versions(position).len()), [1, 2, 1, 1]);
+}
