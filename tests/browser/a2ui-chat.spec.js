@@ -165,3 +165,23 @@ test("the demo's form is answered in place, with a component of the page", async
     loquat.stop();
   }
 });
+
+test("a server keeps the surface and a handler's developer message over a reload", async ({ page }) => {
+  const loquat = await startLoquat();
+  try {
+    await page.goto(loquat.url);
+    const chat = new Chat(page.locator('loquat-chat'));
+    await page.getByRole('button', { name: 'Check in for my flight' }).click();
+    await page.getByLabel('Passenger').fill('Ada');
+    await chat.idle();
+    await chat.element.evaluate((element) => void (element.handlers = { checkIn: async ({ context }) => ({ role: 'developer', content: context.name }) }));
+    await chat.button('Check in').click();
+    await expect(page.getByLabel('Passenger')).toHaveCount(2);
+    await chat.idle();
+    await page.reload();
+    await expect(page.getByLabel('Passenger')).toHaveCount(2);
+    expect((await chat.snapshot()).messages.filter(({ role }) => role === 'developer')).toHaveLength(1);
+  } finally {
+    loquat.stop();
+  }
+});

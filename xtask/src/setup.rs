@@ -48,6 +48,34 @@ pub fn chromium() -> Result<PathBuf> {
         .context("the tests need Chromium or Chrome: install it, or set CHROMIUM to its path")
 }
 
+/// PostgreSQL and nginx, which tests start on loopback. Debian keeps both off a user's path.
+pub fn servers() -> Result<()> {
+    for (package, program, folder) in
+        [("postgresql", "initdb", "/usr/lib/postgresql"), ("nginx", "nginx", "/usr/sbin")]
+    {
+        let find = || {
+            let versions = fs::read_dir(folder).into_iter().flatten().flatten();
+            let mut folders = versions.map(|version| version.path().join("bin")).chain([folder.into()]);
+            (which::which(program).is_ok() || folders.any(|folder| folder.join(program).exists()))
+                .then_some(())
+        };
+        find()
+            .or_else(|| apt(package).and_then(|()| find()))
+            .with_context(|| format!("the tests need {package}: install it, with {program} on the path"))?;
+    }
+    Ok(())
+}
+
+/// The S3 server, which Debian does not have.
+pub fn seaweedfs() -> Result<PathBuf> {
+    let prefix = root().join("target/seaweedfs");
+    let find = || which::which("weed").or_else(|_| which::which(prefix.join("bin/weed"))).ok();
+    let create = "micromamba create --quiet --yes --channel conda-forge seaweedfs=4.18 --prefix";
+    find()
+        .or_else(|| line(create).arg(&prefix).run().ok().and_then(|()| find()))
+        .context("the S3 tests need SeaweedFS: put weed on the path, or micromamba to install it")
+}
+
 /// A Python that has the packages of the test agents.
 pub fn python() -> Result<PathBuf> {
     let venv = root().join("target/venv");

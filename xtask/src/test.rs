@@ -17,6 +17,7 @@ pub fn checks() -> Result<()> {
     setup::node()?;
     let chromium = setup::chromium()?;
     let python = setup::python()?;
+    setup::servers()?;
     dist::web()?;
 
     let modules = MODULES.join(" --package ");
@@ -43,11 +44,24 @@ pub fn checks() -> Result<()> {
     Ok(())
 }
 
+/// Fifty rounds of `kill -9`. The whole workspace is named so that nothing is built again.
+pub fn crashes() -> Result<()> {
+    line("cargo test --locked --workspace --test durable -- --ignored").run()
+}
+
+/// Attachments in a real S3 server.
+pub fn s3() -> Result<()> {
+    line("cargo test --locked --workspace --test serve -- --ignored s3::")
+        .env("LOQUAT_WEED", setup::seaweedfs()?)
+        .run()
+}
+
 /// Checks that, in a clone of the last commit, `cargo run --release` serves the demo.
 pub fn fresh_clone() -> Result<()> {
     let clone = tempfile::tempdir()?;
     line("git clone --quiet .").arg(clone.path()).run()?;
-    let mut server = line("cargo run --release -- --port 0")
+    let mut server = line("cargo run --release -- --port 0 --data")
+        .arg(clone.path().join("data"))
         .current_dir(&clone)
         .env_remove("CARGO_TARGET_DIR")
         .env_remove("LOQUAT_WEB_DIR")

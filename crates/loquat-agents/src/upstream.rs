@@ -23,14 +23,20 @@ pub struct Upstream {
     url: Url,
     protocol: Protocol,
     headers: HeaderMap,
+    remembers: bool,
+}
+
+/// Chooses the cryptography that every HTTP client of the process needs.
+pub fn install_tls() {
+    // This fails only if the application has chosen a provider already.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 /// A client for the agent at `url`. It follows a redirect only within that origin, and only one that
 /// repeats the request, so credentials and messages go nowhere else.
 pub fn http_client(url: &Url) -> reqwest::Result<Client> {
-    // This fails only if the application has chosen a provider already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc takes minutes to compile")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    install_tls();
     let origin = url.origin();
     let redirects = redirect::Policy::custom(move |attempt| {
         let repeats =
@@ -59,7 +65,13 @@ impl Upstream {
         headers.values_mut().for_each(|value| value.set_sensitive(true));
         headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
         headers.entry(ACCEPT).or_insert(HeaderValue::from_static("text/event-stream"));
-        Ok(Self { client: http_client(&url)?, url, protocol, headers })
+        Ok(Self { client: http_client(&url)?, url, protocol, headers, remembers: false })
+    }
+
+    /// Says that the agent keeps each thread's history itself, as one that speaks AgentKit always does.
+    #[must_use]
+    pub fn remembering(self, remembers: bool) -> Self {
+        Self { remembers, ..self }
     }
 
     /// Its host and port, which are safe to show.
@@ -69,7 +81,17 @@ impl Upstream {
 }
 
 impl Agent for Upstream {
-    fn run(&self, input: RunInput, _: Cancel) -> Events {
+    fn remembers(&self) -> bool {
+        self.remembers || self.protocol == Protocol::AgentKit
+    }
+
+    fn run(&self, mut input: RunInput, _: Cancel) -> Events {
+        // Its request has no field for the thread, so that goes as an extra.
+        if self.protocol == Protocol::AgentKit {
+            let extras = input.forwarded_props.take().filter(|extras| extras.is_object());
+            input.forwarded_props.insert(extras.unwrap_or_default())["threadId"] =
+                input.thread_id.as_str().into();
+        }
         let request = self.client.post(self.url.clone()).headers(self.headers.clone());
         let request = request.body(self.protocol.request_body(&input));
         let (name, protocol) = (self.name().to_owned(), self.protocol);

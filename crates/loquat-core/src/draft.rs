@@ -20,6 +20,8 @@ pub struct Draft {
     pub extras: Option<Value>,
     /// Whose message it is, if not the person's.
     pub role: Option<Role>,
+    /// It was sent while a history was on its way, and is meant for that.
+    pub is_early: bool,
 }
 
 /// A file that has been uploaded and not yet sent.

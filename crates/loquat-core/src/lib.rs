@@ -4,6 +4,8 @@
 //! CLI reach the same conversation from the same events.
 
 mod a2ui;
+#[cfg(feature = "attachments")]
+pub mod attachment;
 mod branch;
 mod card;
 mod chat;
@@ -19,6 +21,7 @@ mod phase;
 mod reducer;
 mod run;
 mod snapshot;
+mod stored;
 
 pub use a2ui::{A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
 pub use branch::*;
@@ -33,3 +36,4 @@ pub use input::*;
 pub use message::*;
 pub use phase::*;
 pub use run::*;
+pub use stored::*;

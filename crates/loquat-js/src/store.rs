@@ -9,6 +9,7 @@ use web_sys::Url;
 
 use crate::link::Link;
 use crate::listeners::{Listeners, Topic};
+use crate::server::{self, Cue, Remote};
 use crate::settings::Settings;
 use crate::snapshot::{self, Snapshots};
 use crate::tasks::Timer;
@@ -59,12 +60,17 @@ pub struct Store {
     pub(crate) snapshots: RefCell<Snapshots>,
     /// What the person has written and not sent.
     pub draft: RefCell<String>,
+    /// The draft goes once its files are uploaded. True if in place of the unsent message.
+    pub(crate) held: Cell<Option<bool>>,
     pub(crate) uploads: RefCell<Vec<Rc<Upload>>>,
     /// Counts the conversations that were asked for, so that a slow history cannot replace a later one.
     pub(crate) openings: Cell<u32>,
-    /// How many calls of [`Self::restore`] are under way.
-    pub(crate) restoring: Cell<u32>,
+    /// While another thread is on its way, the draft as it was when that was asked for.
+    pub(crate) left_draft: RefCell<Option<String>>,
     pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
+    pub(crate) remote: OnceCell<Rc<dyn Remote>>,
+    /// Whether the server has said that it cannot branch, and that it takes no files.
+    pub(crate) server_lacks: Cell<[bool; 2]>,
     pub(crate) threads: RefCell<Rc<ThreadList>>,
     /// If this holds a thread that is not shown, the store that the host knows.
     pub(crate) front: Weak<Self>,
@@ -93,8 +99,11 @@ impl Store {
             draft: RefCell::default(),
             uploads: RefCell::default(),
             openings: Cell::new(0),
-            restoring: Cell::new(0),
+            left_draft: RefCell::default(),
+            held: Cell::default(),
             keeper: OnceCell::new(),
+            remote: OnceCell::new(),
+            server_lacks: Cell::default(),
             threads: RefCell::default(),
             front,
             link: RefCell::default(),
@@ -143,6 +152,7 @@ impl Store {
     /// not follow.
     pub fn can_branch(&self) -> bool {
         Settings::read(&self.options()).is_ok_and(|settings| settings.can_branch())
+            && !self.server_lacks.get()[0]
     }
 
     /// Runs a command on the chat, carries out what it asks for and tells those who watch.
@@ -155,12 +165,20 @@ impl Store {
         if let Some(keeper) = self.keeper.get() {
             keeper.abort(self);
         }
+        self.cue(Cue::Aborted);
         self.uploads.take();
+        self.held.take();
         self.command(&mut |chat, _| chat.abort());
     }
 
+    /// Adds text to the draft, on a line of its own.
+    pub fn add_to_draft(&self, text: &str) {
+        self.draft
+            .replace_with(|draft| [draft.as_str(), if draft.is_empty() { "" } else { "\n" }, text].concat());
+    }
+
     /// Tells those who watch of a change outside the chat.
-    pub(crate) fn touch(self: &Rc<Self>) {
+    pub fn touch(self: &Rc<Self>) {
         self.command(&mut |chat, _| chat.touch());
     }
 
@@ -216,6 +234,7 @@ impl Store {
         for effect in effects {
             match effect {
                 Effect::Start(input) => self.connect(*input),
+                Effect::Cancel if self.cue(Cue::Cancel).is_some() => {}
                 Effect::Cancel => self.link.borrow().iter().for_each(transport::cancel),
                 Effect::HangUp => drop(self.link.take()),
                 Effect::Release(url) => drop(Url::revoke_object_url(&url)),
@@ -236,6 +255,7 @@ impl Store {
         };
         match link.settings.transport.clone() {
             Some(own) => transport::start(&link, own, input),
+            None if server::is_named(&link.settings.options) => server::start(&link, input),
             None => http::start(&link, &input),
         }
         self.link.replace(Some(link));

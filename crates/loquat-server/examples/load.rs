@@ -1,11 +1,12 @@
 //! An agent for load tests. It answers with `forwardedProps.deltas` deltas of four characters,
-//! `forwardedProps.intervalMs` apart, and prints its URL and process id.
+//! `forwardedProps.intervalMs` apart. Every run is stored in the folder that is its argument. It
+//! prints its URL and process id.
 
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use loquat_core::{Channel, EventKind, Role, RunInput};
-use loquat_server::{Access, Agent, Cancel, Events};
+use loquat_server::{Access, Agent, Cancel, Events, Service, Settings, Store};
 
 struct Load;
 
@@ -44,9 +45,11 @@ impl Agent for Load {
 }
 
 #[tokio::main]
-async fn main() -> std::io::Result<()> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = std::env::args().nth(1).ok_or("usage: load FOLDER")?;
+    let service = Service::start(Load, Store::open(folder).await?, Settings::default()).await;
     let listener = loquat_server::bind(([127, 0, 0, 1], 0).into())?;
     let address = listener.local_addr()?;
     println!("--url http://{address}/agent --pid {}", std::process::id());
-    loquat_server::serve(listener, loquat_server::router(Load, &Access::new(address))).await
+    Ok(service.serve(listener, service.router(&Access::new(address))).await?)
 }

@@ -80,7 +80,9 @@ strings! {
     NewChat "New chat" "Neuer Chat"
     NextVersion "Next version" "Nächste Version"
     NoChats "No chats yet" "Noch keine Chats"
+    NoHits "Nothing found" "Nichts gefunden"
     NoResult "No result" "Kein Ergebnis"
+    NotAccepted "Files of this type are not accepted." "Dateien dieses Typs sind nicht erlaubt."
     NotLoaded "This part could not be loaded." "Dieser Teil konnte nicht geladen werden."
     NotStopped "The agent could not be stopped." "Der Agent ließ sich nicht anhalten."
     Open "Open chat" "Chat öffnen"
@@ -93,6 +95,7 @@ strings! {
     Proposals "{n} proposal|{n} proposals" "{n} Vorschlag|{n} Vorschläge"
     Queued "Queued" "Wartet"
     RateLimited "Too many messages for now" "Im Moment zu viele Nachrichten"
+    Reconnecting "Reconnecting…" "Verbinde neu…"
     Refused "The request was refused (HTTP {n})" "Die Anfrage wurde abgelehnt (HTTP {n})"
     Regenerate "Regenerate" "Neu beantworten"
     Reject "Reject" "Ablehnen"
@@ -105,6 +108,7 @@ strings! {
     Retry "Try again" "Erneut versuchen"
     RetryUpload "Upload {name} again" "{name} erneut hochladen"
     Running "Running…" "Läuft…"
+    SearchChats "Search chats" "Chats durchsuchen"
     Send "Send" "Senden"
     SendsAfterUpload "The message goes once its files are uploaded." "Die Nachricht geht ab, sobald die Dateien hochgeladen sind."
     Setup "The message could not be sent" "Die Nachricht konnte nicht gesendet werden"
@@ -126,6 +130,7 @@ strings! {
     Title "Title" "Titel"
     ToDo "To do" "Offen"
     Tokens "Tokens" "Tokens"
+    TooLarge "The file is over the limit of 10 MiB." "Die Datei ist größer als 10 MiB."
     Unavailable "The agent is unavailable" "Der Agent ist nicht verfügbar"
     Unreachable "Could not reach the agent" "Der Agent ist nicht erreichbar"
     UnreachableDetail "Check the connection. If the agent is on another origin, it must allow this one." "Prüfe die Verbindung. Liegt der Agent auf einer anderen Origin, muss er diese zulassen."
@@ -161,11 +166,11 @@ impl Strings {
         let pattern = self.pattern(what, &(number as f64).into());
         let form =
             pattern.split_once('|').map_or(&*pattern, |(one, other)| if number == 1 { one } else { other });
-        form.replace("{n}", &number.to_string())
+        fill(form, "n}", &number.to_string())
     }
 
     pub fn named(&self, what: Say, name: &str) -> String {
-        self.pattern(what, &name.into()).replace("{name}", name)
+        fill(&self.pattern(what, &name.into()), "name}", name)
     }
 
     fn pattern(&self, what: Say, argument: &JsValue) -> String {
@@ -181,6 +186,16 @@ impl Strings {
         }
         own.as_string().unwrap_or_else(|| line(self.table).into())
     }
+}
+
+/// `str::replace` would add a substring searcher to the download.
+fn fill(pattern: &str, blank: &str, value: &str) -> String {
+    let mut pieces = pattern.split('{');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |filled, piece| match piece.strip_prefix(blank) {
+        Some(rest) => filled + value + rest,
+        None => filled + "{" + piece,
+    })
 }
 
 pub fn is_german(language: &str) -> bool {

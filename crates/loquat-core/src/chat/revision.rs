@@ -21,7 +21,7 @@ impl Chat {
             .as_ref()
             .filter(|turn| turn.message == asked)
             .and_then(|turn| turn.draft.extras.clone());
-        let draft = Draft { text, attachments: Vec::new(), carried, extras, role: None };
+        let draft = Draft { text, carried, extras, ..Draft::default() };
         if !draft.is_blank() {
             self.leave_turn();
             self.conversation.branch_at(position);
@@ -53,7 +53,7 @@ impl Chat {
     }
 
     /// The latest turn's failure, questions and suggestions mean nothing on another branch.
-    fn leave_turn(&mut self) {
+    pub(super) fn leave_turn(&mut self) {
         self.hang_up();
         self.forget_turn();
         (self.failure, self.unavailable) = (None, false);

@@ -1,5 +1,6 @@
 //! The shelf of a host's transport.
 
+use loquat_core::Chat;
 use wasm_bindgen::JsValue;
 
 use super::Thread;
@@ -26,8 +27,8 @@ impl HostShelf {
 }
 
 impl Shelf for HostShelf {
-    fn is_lasting(&self) -> bool {
-        declares(&self.0, "history")
+    fn is_lasting(&self, chat: &Chat) -> bool {
+        declares(&self.0, "history") && !chat.conversation.has_versions()
     }
 
     fn can_change(&self) -> [bool; 2] {
@@ -36,12 +37,7 @@ impl Shelf for HostShelf {
 
     fn list(&self) -> Later<Vec<Thread>> {
         let answer = self.ask("threads", "listThreads", &[]);
-        let read = |thread: &JsValue| Thread {
-            id: js::text(thread, "id"),
-            title: js::text(thread, "title"),
-            running: js::get(thread, "running").is_truthy(),
-        };
-        Box::pin(async move { Ok(js::items(&answer.await?).iter().map(read).collect()) })
+        Box::pin(async move { Ok(js::items(&answer.await?).iter().map(Thread::read).collect()) })
     }
 
     fn load(&self, id: &str) -> Later<Kept> {

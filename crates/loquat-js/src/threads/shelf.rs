@@ -1,23 +1,31 @@
 //! Where threads are kept while they are not in memory.
 
+use std::rc::Rc;
+
 use loquat_core::{Chat, Conversation};
+use wasm_bindgen::JsValue;
 
 use super::Thread;
-use crate::js::Later;
+use crate::Store;
+use crate::js::{self, Later};
+
+type Fill = Box<dyn FnOnce(&Rc<Store>)>;
 
 /// A thread as it was kept.
 #[derive(Default)]
-pub(super) struct Kept {
+pub(crate) struct Kept {
     pub conversation: Conversation,
     pub draft: String,
     /// Its last turn did not finish.
     pub unfinished: bool,
+    /// Does the rest, once a store shows it.
+    pub fill: Option<Fill>,
 }
 
 /// What each method does by default suits a chat whose threads last only as long as the page.
-pub(super) trait Shelf {
-    /// Whether a thread that is dropped from memory can be loaded again.
-    fn is_lasting(&self) -> bool {
+pub(crate) trait Shelf {
+    /// Whether this thread, if it is dropped from memory, can be loaded again as it is.
+    fn is_lasting(&self, _chat: &Chat) -> bool {
         false
     }
 
@@ -29,6 +37,23 @@ pub(super) trait Shelf {
     /// Newest first.
     fn list(&self) -> Later<Vec<Thread>> {
         ready(Vec::new())
+    }
+
+    /// Whether the last list left some out.
+    fn has_more(&self) -> bool {
+        false
+    }
+
+    /// Makes the lists from now on a page longer.
+    fn list_more(&self) {}
+
+    fn can_search(&self) -> bool {
+        false
+    }
+
+    /// An array of hits.
+    fn search(&self, _words: &str) -> Later<JsValue> {
+        Box::pin(async { Err(js::error(&["Only the threads on a server can be searched."])) })
     }
 
     fn load(&self, _id: &str) -> Later<Kept> {
@@ -44,9 +69,11 @@ pub(super) trait Shelf {
     }
 
     /// Keeps a thread, if that is up to the client. Returns false if it could not.
-    fn save(&self, _chat: &Chat, _title: &str, _draft: &str) -> bool {
+    fn save(&self, _chat: &Chat, _title: &str) -> bool {
         true
     }
+
+    fn save_draft(&self, _id: &str, _draft: &str) {}
 
     /// The thread that was shown last.
     fn last_shown(&self) -> Option<String> {

@@ -11,11 +11,16 @@ use wasm_bindgen_futures::future_to_promise;
 use web_sys::AbortController;
 
 use crate::settings::{declares, transport_of};
-use crate::{Store, js, refusal, tasks};
+use crate::{Cue, Store, js, refusal, server, tasks};
 
 crate::chunk!(static SEND: fn(&Rc<Upload>) -> js::Later<()> = uploads, send::send);
 
 type Change = Box<dyn FnOnce(&Upload, &Rc<Store>)>;
+
+/// The [`Upload::error`] of a file that `accept` does not admit.
+pub const NOT_ACCEPTED: &str = "Files of this type are not accepted.";
+/// That of a file that is too large to travel inside a message.
+pub const TOO_LARGE: &str = "The file is over the limit of 10 MiB.";
 
 /// A file that is being uploaded, or could not be. Only its store holds it, and dropping it cancels it.
 pub struct Upload {
@@ -65,7 +70,14 @@ impl Upload {
                 return Ok(JsValue::UNDEFINED);
             };
             let reason = refusal::of_error(&error, loquat_core::FailureKind::Setup).detail;
-            Self::change(&this, Box::new(|this, _| drop(this.error.replace(Some(reason)))));
+            Self::change(
+                &this,
+                Box::new(|this, store| {
+                    this.error.replace(Some(reason));
+                    // After a failure or a removal, what to send and when is for the person to say again.
+                    store.held.take();
+                }),
+            );
             Err(error)
         })
     }
@@ -80,11 +92,12 @@ impl Drop for Upload {
 }
 
 impl Store {
-    /// Whether files can be attached: uploaded by the transport, or carried inside the message.
+    /// Whether files can be attached: uploaded by the transport or to the server, or carried inside the message.
     pub fn can_attach(&self) -> bool {
         let options = self.options();
         match transport_of(&options) {
             Some(transport) => declares(&transport, "attachments"),
+            None if server::is_named(&options) => !self.server_lacks.get()[1],
             None => js::get(&options, "attachments").is_truthy(),
         }
     }
@@ -113,6 +126,26 @@ impl Store {
         upload.start()
     }
 
+    /// Sends the draft, now or once its files are uploaded, and not while one has failed. `replaces` puts
+    /// it in place of the unsent message.
+    pub fn send_draft(self: &Rc<Self>, replaces: bool) {
+        let uploads = self.uploads();
+        if !uploads.is_empty() {
+            self.held.set(uploads.iter().all(|upload| upload.error.borrow().is_none()).then_some(replaces));
+            return self.touch();
+        }
+        let text = self.draft.take();
+        self.command(&mut |chat, now| match replaces {
+            true => chat.resend(text.clone(), now),
+            false => chat.send(text.as_str().into(), now),
+        });
+    }
+
+    /// Whether the draft goes once its files are uploaded.
+    pub fn holds_draft(&self) -> bool {
+        self.held.get().is_some()
+    }
+
     /// Tries an upload that failed again.
     pub fn retry_upload(&self, id: &str) -> Promise {
         match self.uploads().iter().find(|upload| upload.id == id && upload.error.borrow().is_some()) {
@@ -123,6 +156,7 @@ impl Store {
 
     /// Drops the pending file or the upload with this id or, with none, all of them.
     pub fn clear_pending(self: &Rc<Self>, id: Option<&str>) {
+        self.held.take();
         let before = self.uploads();
         self.uploads.borrow_mut().retain(|upload| id.is_some_and(|id| id != upload.id));
         let dropped_uploads = before.len() != self.uploads.borrow().len();
@@ -135,9 +169,11 @@ impl Store {
         });
     }
 
-    /// Where the transport serves a file that was uploaded through it.
-    pub fn attachment_url(&self, asset_id: &str) -> Option<String> {
-        let transport = transport_of(&self.options())?;
+    /// Where the transport or the server serves a file that was uploaded to it.
+    pub fn attachment_url(self: &Rc<Self>, asset_id: &str) -> Option<String> {
+        let Some(transport) = transport_of(&self.options()) else {
+            return self.cue(Cue::Locate(asset_id))?.as_string();
+        };
         let thread_id = self.chat().thread_id.as_str().into();
         js::call_method(&transport, "attachmentUrl", &[&asset_id.into(), &thread_id]).ok()?.as_string()
     }

@@ -10,8 +10,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::{AbortController, Url};
 
 use super::Upload;
-use crate::js;
 use crate::settings::{Settings, ask};
+use crate::{js, server};
 
 /// A file inside a message is sent again with every later turn.
 const MAX_INLINE_BYTES: f64 = 10.0 * 1024.0 * 1024.0;
@@ -30,13 +30,16 @@ pub(super) fn send(upload: &Rc<Upload>) -> js::Later<()> {
     Box::pin(async move {
         let settings = settings.map_err(|failure| js::error(&[&failure.detail]))?;
         if !is_accepted(&file, &js::text(&settings.options, "accept")) {
-            return Err(js::error(&["Files of this type are not accepted."]));
+            return Err(js::error(&[super::NOT_ACCEPTED]));
         }
         let (asset_id, inline) = match &settings.transport {
             Some(transport) => {
                 let uploaded = ask(transport, "attachments", "uploadAttachment", &[&file, &terms]).await?;
                 let missing = || js::error(&["uploadAttachment() must give { assetId: string }."]);
                 (js::get(&uploaded, "assetId").as_string().ok_or_else(missing)?, None)
+            }
+            None if server::is_named(&settings.options) => {
+                (server::loaded(&store).await?.upload(file.clone(), terms).await?, None)
             }
             None => (id, Some(read(&file, &settings).await?)),
         };
@@ -49,6 +52,7 @@ pub(super) fn send(upload: &Rc<Upload>) -> js::Later<()> {
                 upload.abort.take();
                 store.uploads.borrow_mut().retain(|other| other.id != upload.id);
                 store.chat.borrow_mut().attach(Attachment { asset_id, name, mime_type, inline, preview_url });
+                store.held.take().inspect(|&replaces| store.send_draft(replaces));
             }),
         );
         Ok(())
@@ -82,7 +86,7 @@ async fn read(file: &JsValue, settings: &Settings) -> Result<String, JsValue> {
         ]));
     }
     if js::get(file, "size").as_f64() > Some(MAX_INLINE_BYTES) {
-        return Err(js::error(&["The file is over the limit of 10 MiB."]));
+        return Err(js::error(&[super::TOO_LARGE]));
     }
     let bytes = js::settled(js::call_method(file, "arrayBuffer", &[])).await?;
     Ok(BASE64_STANDARD.encode(Uint8Array::new(&bytes).to_vec()))

@@ -15,8 +15,10 @@ use crate::markdown::media::MediaView;
 pub fn fault(title: &str, detail: &str) -> Element {
     let element = View::part("div", "fault").element;
     Icon::new(&element, "", ALERT);
+    // What follows a semicolon is advice for the model.
+    let brief = detail.split("; ").next().unwrap_or_default();
     let body = dom::words(&element, "span", "", &[title, " "].concat());
-    dom::words(&body, "small", "", &detail.chars().take(120).collect::<String>());
+    dom::words(&body, "small", "", &brief.chars().take(200).collect::<String>());
     element
 }
 

@@ -8,7 +8,8 @@ use loquat_js::{Signal, js, tasks};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, Event, Node};
 
-use super::confirm;
+use super::confirm::Confirm;
+use super::search::Search;
 use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
@@ -24,12 +25,14 @@ pub struct Rail {
     list: Element,
     foot: Element,
     fault: Element,
+    search: Rc<Search>,
     /// The list and the current thread, as they are shown.
     shown: RefCell<Option<(Rc<ThreadList>, String)>>,
     length: Cell<usize>,
     /// The thread that is being renamed, and the field. The list holds still meanwhile.
-    renaming: RefCell<Option<(String, Element)>>,
-    _listeners: [Listener; 3],
+    renaming: RefCell<Option<(String, Element, Listener)>>,
+    confirming: RefCell<Option<Confirm>>,
+    _listeners: [Listener; 2],
 }
 
 impl Rail {
@@ -39,6 +42,7 @@ impl Rail {
         let new = dom::action_button(&element, "button new-thread", "new-thread", "");
         Icon::new(&new, "", icons::PLUS);
         dom::append(&new, &dom::text(&context.say(Say::NewChat)));
+        let search = Search::new(context, &element);
         let fault = dom::child(&element, "small", "fault");
         dom::set(&fault, "aria-live", "assertive");
         let scroller = dom::child(&element, "div", "threads");
@@ -46,26 +50,28 @@ impl Rail {
             _listeners: [
                 Listener::method(&element, "click", this, Self::click),
                 Listener::method(&element, "keydown", this, Self::key_down),
-                Listener::method(&element, "focusout", this, |this, event| {
-                    if dom::closest(event, ".thread input").is_some() {
-                        this.end_renaming(true);
-                    }
-                }),
             ],
             context: context.clone(),
             list: dom::child(&scroller, "ul", ""),
             foot: dom::child(&scroller, "div", ""),
             element,
             fault,
+            search,
             shown: RefCell::default(),
             length: Cell::new(PAGE),
             renaming: RefCell::default(),
+            confirming: RefCell::default(),
         });
         rail.ask(Request::List);
         rail
     }
 
     fn ask(&self, request: Request) {
+        self.ask_and(request, || {});
+    }
+
+    /// `then` runs as a task, once the answer has come.
+    fn ask_and(&self, request: Request, then: impl FnOnce() + 'static) {
         let (context, fault, answer) =
             (self.context.clone(), self.fault.clone(), self.context.store.ask(request));
         spawn_local(async move {
@@ -74,6 +80,7 @@ impl Rail {
                 &fault,
                 &reason.map(|reason| context.strings.named(Say::ChatsFailed, &reason)).unwrap_or_default(),
             );
+            tasks::run(then);
         });
     }
 
@@ -114,7 +121,7 @@ impl Rail {
         }
         if threads.items.is_empty() {
             dom::words(&self.foot, "small", "", &context.say(Say::NoChats));
-        } else if threads.items.len() > self.length.get() {
+        } else if threads.has_more || threads.items.len() > self.length.get() {
             dom::action_button(&self.foot, "button", "more", &context.say(Say::More));
         }
         if focused.is_some() {
@@ -129,29 +136,42 @@ impl Rail {
         match action.as_str() {
             "rename" => return self.begin_renaming(&thread, &button),
             "delete" => {
-                let this = self.clone();
-                return spawn_local(async move {
-                    if confirm::deletion(&this.context, &thread, &this.name_of(&thread)).await {
-                        tasks::run(move || this.ask(Request::Delete(id)));
-                    }
-                });
+                let this = Rc::downgrade(self);
+                let delete =
+                    move || this.upgrade().iter().for_each(|this| this.ask(Request::Delete(id.clone())));
+                return drop(self.confirming.replace(Confirm::ask(
+                    &self.context,
+                    &thread,
+                    &self.name_of(&thread),
+                    Rc::new(delete),
+                )));
             }
             "more" => {
-                let first_new = self.length.replace(self.length.get() + PAGE) + 1;
-                self.shown.take();
-                self.clone().draw();
-                let selector = [":nth-child(", &first_new.to_string(), ") > .thread-title"].concat();
-                return dom::find(&self.list, &selector).iter().for_each(dom::focus);
+                let this = self.clone();
+                return match store.threads().has_more {
+                    true => self.ask_and(Request::More, move || this.lengthen()),
+                    false => self.lengthen(),
+                };
             }
-            "new-thread" => self.ask(Request::New),
-            _ if id == store.chat().thread_id => {}
+            "new-thread" => {
+                self.search.clear();
+                self.ask(Request::New);
+            }
             _ => self.ask(Request::Open(id)),
         }
         store.signal(Signal::Follow);
         focus_composer(store, event);
     }
 
-    fn begin_renaming(&self, thread: &Thread, button: &Element) {
+    fn lengthen(self: &Rc<Self>) {
+        let first_new = self.length.replace(self.length.get() + PAGE) + 1;
+        self.shown.take();
+        self.clone().draw();
+        let selector = [":nth-child(", &first_new.to_string(), ") > .thread-title"].concat();
+        dom::find(&self.list, &selector).iter().for_each(dom::focus);
+    }
+
+    fn begin_renaming(self: &Rc<Self>, thread: &Thread, button: &Element) {
         let Some(item) = button.parent_element() else { return };
         let field = dom::part(&item, "input", "field");
         dom::set_all(
@@ -160,11 +180,12 @@ impl Rail {
         );
         dom::focus(&field);
         let _ = js::call_method(&field, "select", &[]);
-        self.renaming.replace(Some((thread.id.clone(), field)));
+        let blur = Listener::method(&field, "blur", &Rc::downgrade(self), |this, _| this.end_renaming(true));
+        self.renaming.replace(Some((thread.id.clone(), field, blur)));
     }
 
     fn end_renaming(self: &Rc<Self>, keeps: bool) {
-        let Some((id, field)) = self.renaming.take() else { return };
+        let Some((id, field, _)) = self.renaming.take() else { return };
         let (title, item) = (js::text(&field, "value").trim().to_owned(), field.parent_element());
         let had_focus = field.matches(":focus") == Ok(true);
         if keeps && !title.is_empty() && title != dom::get(&field, "value") {
@@ -191,12 +212,13 @@ impl Piece for Rail {
             |(shown, id): &(Rc<ThreadList>, String)| Rc::ptr_eq(shown, &threads) && *id == chat.thread_id;
         if self.renaming.borrow().is_none() && !self.shown.borrow().as_ref().is_some_and(is_current) {
             self.show(&threads, &chat.thread_id);
+            self.search.update(threads.can_search, &chat.thread_id);
             self.shown.replace(Some((threads, chat.thread_id.clone())));
         }
     }
 
     fn hear(self: Rc<Self>, signal: Signal) {
-        if matches!(signal, Signal::Setting("transport")) {
+        if matches!(signal, Signal::Setting("transport" | "server")) {
             self.ask(Request::List);
         }
     }

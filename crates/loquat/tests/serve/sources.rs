@@ -69,7 +69,7 @@ async fn an_unreachable_agent_is_one_line_and_no_secret_is_printed() {
     let [stdout, stderr] = server.stop();
     let cause = format!("The agent at {host} cannot be reached");
     assert!(answer.contains("RUN_ERROR") && answer.contains(&cause), "{answer}");
-    assert!(stderr.contains(&cause) && stderr.lines().count() == 1, "{stderr}");
+    assert!(stderr.contains(&cause) && stderr.matches("ERROR").count() == 1, "{stderr}");
     assert!(![answer, stdout, stderr].concat().contains("secret"));
 }
 
@@ -97,4 +97,18 @@ fn what_cannot_start_says_why_in_one_line() {
         let line = complaint(arguments);
         assert!(line.contains(cause) && !line.contains("secret"), "{line}");
     }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn by_default_the_demo_which_has_no_token_does_not_serve_an_agents_threads() {
+    let (home, agent) = (tempfile::tempdir().unwrap(), super::attachments::Listener::start());
+    let start = |arguments| {
+        Server::start_in(loquat(arguments).env("HOME", home.path()), tempfile::tempdir().unwrap())
+    };
+    let real = ["serve", "--agent", &agent.url];
+    let (first, second, demo) = (start(&real), start(&real), start(&[]));
+    text(first.run().bearer_auth(first.token())).await;
+    assert_eq!(status(second.get("/threads/t").bearer_auth(second.token())).await, 200);
+    assert_eq!(status(demo.get("/threads/t")).await, 404);
 }

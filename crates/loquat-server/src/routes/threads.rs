@@ -1,0 +1,82 @@
+//! Threads as wholes: the list, search, renaming and deleting.
+
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use serde_json::{Value, json};
+
+use super::request::{Query, bad, object};
+use super::{Answer, Shared, json_of};
+use crate::Owner;
+use crate::store::search;
+use crate::store::threads::{self, MAX_TITLE_CHARS, Name, Thread};
+
+pub async fn list(State(runs): Shared, owner: Owner, query: Query) -> Answer {
+    let cursor = |cursor: String| {
+        let (updated, key) = cursor.split_once('-')?;
+        updated.parse().ok().zip(key.parse().ok())
+    };
+    let before =
+        query.get("before").map(|before| cursor(before).ok_or_else(|| bad("before is not a cursor.")));
+    let (before, limit) = (before.transpose()?, query.limit()?);
+    let mut threads = runs.store.read(move |sql| threads::list(sql, &owner, before, limit + 1)).await?;
+    let has_more = threads.len() > limit;
+    threads.truncate(limit);
+    let before = threads.last().filter(|_| has_more).map(|last| format!("{}-{}", last.updated, last.key));
+    Ok(json_of(
+        &json!({ "threads": threads.iter().map(Thread::to_json).collect::<Value>(), "before": before }),
+    ))
+}
+
+pub async fn search(State(runs): Shared, owner: Owner, query: Query) -> Answer {
+    let (words, limit) = (query.get("q").unwrap_or_default(), query.limit()?);
+    let hits = runs.store.read(move |sql| search::search(sql, &owner, &words, limit)).await?;
+    Ok(json_of(&json!({ "hits": hits })))
+}
+
+pub async fn get(State(runs): Shared, name: Name) -> Answer {
+    Ok(json_of(&runs.store.read(move |sql| threads::get(sql, &name)).await?.to_json()))
+}
+
+pub async fn rename(State(runs): Shared, name: Name, request: Request) -> Answer {
+    let body = object(&runs, request).await?;
+    let title = body["title"].as_str().map(str::trim);
+    let title = title.filter(|title| (1..=MAX_TITLE_CHARS).contains(&title.chars().count()));
+    let title =
+        title.ok_or_else(|| bad(format!("title must have 1 to {MAX_TITLE_CHARS} characters.")))?.to_owned();
+    let rename = runs.store.write(move |sql| {
+        let mut thread = threads::lock(sql, &name)?;
+        thread.renamed = true;
+        thread.set_title(sql, &title, MAX_TITLE_CHARS)?;
+        thread.save(sql).map(|()| thread)
+    });
+    Ok(json_of(&rename.await?.to_json()))
+}
+
+pub async fn delete(State(runs): Shared, name: Name) -> Answer {
+    // A run that cannot be stored as stopped has stopped all the same, and finds its thread gone.
+    let _ = runs.cancel(name.clone(), None).await;
+    // First, so that a failure can be retried; and a thread may have uploads before it exists.
+    if let Some(attachments) = &runs.settings.attachments {
+        attachments.delete_thread(&name.owner, &name.id).await?;
+    }
+    let delete = runs.store.write(move |sql| {
+        let thread = threads::lock(sql, &name)?;
+        let key = thread.key;
+        thread.delete(sql).map(|()| key)
+    });
+    runs.hub.wake(Some(delete.await?));
+    Ok(StatusCode::NO_CONTENT.into_response())
+}
+
+pub async fn stats(State(runs): Shared, name: Name) -> Answer {
+    let stats = runs.store.read(move |sql| {
+        let thread = threads::get(sql, &name)?;
+        threads::stats(sql, &name.owner, Some(thread.key))
+    });
+    Ok(json_of(&stats.await?))
+}
+
+pub async fn all_stats(State(runs): Shared, owner: Owner) -> Answer {
+    Ok(json_of(&runs.store.read(move |sql| threads::stats(sql, &owner, None)).await?))
+}
