@@ -26,7 +26,7 @@ function streamByCharacter(element, text) {
   const steps = [...text].map((character) => {
     element.push(character);
     // Pushes are drawn 20 times a second, any other change at once.
-    element.setAttribute('streaming', '');
+    element.toggleAttribute('open');
     return { text: reply.innerText.replace(/\s+/g, ' '), tags: [...reply.querySelectorAll('*')].map((inner) => inner.localName) };
   });
   element.streaming = false;

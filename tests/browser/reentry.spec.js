@@ -54,11 +54,12 @@ for (const seed of [1, 2, 3]) test(`six elements on one store survive a host tha
       hydrate: () => below(2) || chat.hydrate({ messages: history(below(30)), threadId: below(3) ? undefined : thread() }),
       hide: () => { Object.defineProperty(document, 'hidden', { value: !below(3), configurable: true }); document.dispatchEvent(new Event('visibilitychange', { bubbles: true })); },
       setting: () => Object.assign(pick([chat, chat, all[1]]), pick([{ cards: cards() }, { lang: pick(['de', 'en']) }, { layout: pick(['inline', 'popup']), open: true }, { without: pick(['', 'thinking', 'cards']) }, { tools: {} }, { actions: pick([undefined, 'edit']) }, { thread: below(2) ? thread() : undefined }])),
-      remove: async () => { const e = pick(all); e.remove(); if (below(2)) await null; document.querySelector('main').prepend(e); },
+      remove: async () => { const e = pick(all); e.remove(); if (below(2)) await Promise.resolve(); document.querySelector('main').prepend(e); },
       scroll: () => { const s = find('.transcript'); if (s) { s.scrollTop = -below(s.scrollHeight); s.dispatchEvent(new Event('scroll')); } },
     };
     const names = Object.keys(moves);
-    for (let step = 0; step < steps && !failed; step++) {
+    for (let step = 0; step < steps; step++) {
+      if (failed) break;
       const name = pick(names);
       log.push(name);
       depth = 0;

@@ -219,7 +219,8 @@ class LoquatElement extends HTMLElement {
    * @param {string | null} value
    */
   attributeChangedCallback(name, old, value) {
-    if (old !== value) this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
+    // The reader may have left the thread that is named.
+    if (old !== value || name === 'thread') this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
   }
 
   /**
