@@ -22,6 +22,14 @@ const ANSWERS = {
   'Give a long answer': ['RUN_FINISHED', 'assistant', '## 6. The end'],
   'Fail with an error': ['RUN_ERROR', 'assistant', 'about to fail'],
   'Cut the stream': ['TEXT_MESSAGE_CONTENT', 'assistant', 'in the middle of a'],
+  'Cite your sources': ['RUN_FINISHED', 'assistant', 'rose family'],
+  'Research it in depth': ['RUN_FINISHED', expect.stringMatching(/^reasoning( \w+)+ tool assistant$/), 'Tanaka'],
+  'Ask me a question': ['RUN_FINISHED', 'assistant', 'One thing first'],
+  'Give me a form': ['RUN_FINISHED', 'assistant', 'A few details'],
+  'Propose some changes': ['RUN_FINISHED', 'assistant activity', 'care plan'],
+  'Show a custom card': ['RUN_FINISHED', 'assistant activity', 'draws this card'],
+  'Check in for my flight': ['RUN_FINISHED', 'assistant activity', 'A2UI surface'],
+  'What can the composer do?': ['RUN_FINISHED', 'assistant', 'Attach'],
   'Anything else': ['RUN_FINISHED', 'assistant', 'scripted demo'],
 };
 
@@ -29,12 +37,12 @@ test('reads every answer of the demo', async ({ start }) => {
   const loquat = await start(startLoquat());
   const page = await (await fetch(loquat.url)).text();
   const offered = JSON.parse(/prompts="(.*?)"/.exec(page)[1].replaceAll('&quot;', '"'));
-  expect([...offered, 'Anything else']).toEqual(Object.keys(ANSWERS));
+  expect(new Set([...offered.flatMap(({ prompts }) => prompts), 'Anything else'])).toEqual(new Set(Object.keys(ANSWERS)));
 
   const runs = Object.entries(ANSWERS).map(async ([prompt, [end, roles, text]]) => {
     const answer = await ask(connect(loquat), prompt);
     expect(answer, prompt).toMatchObject({ end, roles });
-    expect(answer.messages.at(-1).content, prompt).toContain(text);
+    expect(answer.messages.findLast(({ role }) => role === 'assistant').content, prompt).toContain(text);
   });
   await Promise.all(runs);
 });

@@ -4,12 +4,16 @@ mod html;
 mod markdown;
 mod outline;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use loquat_core::{Conversation, Diagnostic, Event, EventKind, RunStatus};
+use loquat_core::{
+    A2UI_ACTIVITY, A2UI_EARLIER, Body, Conversation, Diagnostic, Event, EventKind, Message, Part, Role,
+    RunStatus,
+};
 use loquat_wire::{Sink, ag_ui};
 use serde_json::{Map, Value};
 
@@ -67,13 +71,28 @@ fn json(conversation: &Conversation, usage: Map<String, Value>) -> String {
     }
     out += "  \"messages\": [";
     for (index, message) in conversation.messages().enumerate() {
-        out.extend([if index == 0 { "\n    " } else { ",\n    " }, &ag_ui::message_to_json(message)]);
+        out.extend([
+            if index == 0 { "\n    " } else { ",\n    " },
+            &ag_ui::message_to_json(&as_sent(message)),
+        ]);
     }
     out += &format!("\n  ],\n  \"state\": {}", conversation.state());
     if !usage.is_empty() {
         out += &format!(",\n  \"usage\": {}", Value::Object(usage));
     }
     out + "\n}\n"
+}
+
+/// An A2UI activity without the snapshots that it replaced, which only a renderer needs.
+fn as_sent(message: &Message) -> Cow<'_, Message> {
+    let mut message = Cow::Borrowed(message);
+    if message.role == Role::Activity
+        && let [Part { body: Body::Activity(activity), .. }] = &mut message.to_mut().parts[..]
+        && let (A2UI_ACTIVITY, Value::Object(content)) = (&*activity.kind, &mut activity.content)
+    {
+        content.remove(A2UI_EARLIER);
+    }
+    message
 }
 
 fn note(line: &str) {

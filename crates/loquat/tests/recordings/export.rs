@@ -116,3 +116,13 @@ fn html_is_rendered_and_inert() {
         assert!(!page.contains(unwanted), "{unwanted}");
     }
 }
+
+#[test]
+fn an_a2ui_activity_is_its_last_snapshot() {
+    let content = |name: &str| json!({"operations": [{"version": "v0.9", name: {"surfaceId": "s"}}]});
+    let events = ["createSurface", "updateDataModel"].map(|name| {
+        json!({"type": "ACTIVITY_SNAPSHOT", "messageId": "m", "activityType": "a2ui-surface", "content": content(name)})
+    });
+    let found: Value = serde_json::from_str(&export("json", json!(events))).unwrap();
+    assert_eq!(found["messages"][0]["content"], content("updateDataModel"));
+}
