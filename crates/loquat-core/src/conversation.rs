@@ -55,6 +55,18 @@ pub enum Rating {
     Down,
 }
 
+impl Rating {
+    /// Its name in events, requests and stored records.
+    pub fn name(self) -> &'static str {
+        if self == Self::Up { "up" } else { "down" }
+    }
+
+    /// The rating with this name. Any other name counts as `down`.
+    pub fn from_name(name: &str) -> Self {
+        if name == "up" { Self::Up } else { Self::Down }
+    }
+}
+
 /// What changed since the last look.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {

@@ -17,7 +17,7 @@ use crate::worker::Reading;
 use crate::{js, refusal};
 
 /// Bytes are copied in at this size, since WebAssembly memory never shrinks.
-const SLICE: u32 = 64 * 1024;
+pub(crate) const SLICE: u32 = 64 * 1024;
 /// How much of an answer that is not a stream is read for its reason.
 const MAX_REASON_BYTES: usize = 16 * 1024;
 

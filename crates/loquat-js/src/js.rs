@@ -115,6 +115,17 @@ pub fn parse(text: &str) -> JsValue {
     JSON::parse(text).unwrap_or_default()
 }
 
+/// The JSON text of a value, or an empty string if it has none.
+pub(crate) fn stringify(value: &JsValue) -> String {
+    JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
+}
+
+/// Keeps a promise that nobody may be waiting for from being reported if it rejects.
+pub fn quietly(promise: JsValue) -> JsValue {
+    let _ = call_method(&promise, "catch", &[&get(&js_sys::global(), "Boolean")]);
+    promise
+}
+
 /// An address as the page, if there is one, would resolve it.
 pub fn resolve(url: &str) -> Option<Url> {
     match get(&get(&js_sys::global(), "document"), "baseURI").as_string() {

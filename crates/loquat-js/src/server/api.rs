@@ -178,10 +178,6 @@ pub(super) fn encode(text: &str) -> String {
     encoded.ok().and_then(|encoded| encoded.as_string()).unwrap_or_default()
 }
 
-pub(super) fn stringify(value: &JsValue) -> String {
-    js_sys::JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
-}
-
 /// A property that is a whole number, or 0.
 pub(super) fn count(object: &JsValue, name: &str) -> u64 {
     js::get(object, name).as_f64().unwrap_or_default() as u64

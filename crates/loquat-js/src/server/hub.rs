@@ -11,7 +11,7 @@ use super::api::{Api, Route};
 use super::files::Files;
 use super::page::name_of;
 use super::run::Run;
-use super::session::{Session, quietly};
+use super::session::Session;
 use super::shelf::ServerShelf;
 use super::wait::{construct, global, is_hidden};
 use super::{Cue, Remote};
@@ -193,7 +193,7 @@ impl Hub {
 
     fn relist(&self) {
         if let Some(front) = self.front.upgrade().filter(|_| self.listed.get().0 > 0) {
-            quietly(front.ask(Request::List).into());
+            js::quietly(front.ask(Request::List).into());
         }
     }
 

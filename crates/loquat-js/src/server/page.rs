@@ -5,7 +5,7 @@ use loquat_wire::{Collected, Decoder, Protocol, ag_ui};
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
-use super::api::{Answer, Api, Route, count, encode, stringify, unreadable};
+use super::api::{Answer, Api, Route, count, encode, unreadable};
 use crate::handle::to_value;
 use crate::js;
 
@@ -80,7 +80,7 @@ impl Page {
         let run = js::get(&page, "lastRun");
         let (mut decoder, mut closing) = (Decoder::new(Protocol::AgUi), Collected::default());
         for event in js::items(&js::get(&run, "events")) {
-            decoder.push(["data: ", &stringify(&event), "\n\n"].concat().as_bytes(), &mut closing);
+            decoder.push(["data: ", &js::stringify(&event), "\n\n"].concat().as_bytes(), &mut closing);
         }
         Ok(Self {
             messages: messages
@@ -103,14 +103,14 @@ fn stored(message: &JsValue, details: &JsValue) -> Stored {
     let number = |key: &JsValue| key.as_string()?.strip_prefix('~')?.parse().ok();
     let (ending, rating) = (js::get(details, "ending"), js::get(&js::get(details, "feedback"), "rating"));
     Stored {
-        message: ag_ui::message_from_json(&stringify(message))
+        message: ag_ui::message_from_json(&js::stringify(message))
             .unwrap_or_else(|| Message::new("", Role::Activity)),
         number: number(&js::get(details, "key")).unwrap_or(UNNUMBERED),
         versions: js::items(&js::get(details, "versions")).iter().filter_map(number).collect(),
         ending: ending
             .is_string()
             .then(|| if ending == "stopped" { Ending::Stopped } else { Ending::Incomplete }),
-        rating: rating.is_string().then(|| if rating == "up" { Rating::Up } else { Rating::Down }),
+        rating: rating.as_string().as_deref().map(Rating::from_name),
     }
 }
 

@@ -4,7 +4,7 @@ use loquat_core::{Chat, Message, Role, RunInput, UNNUMBERED};
 use loquat_wire::Protocol;
 use wasm_bindgen::JsValue;
 
-use super::api::{Answer, Route, count, stringify, unreadable};
+use super::api::{Answer, Route, count, unreadable};
 use super::page::{Page, name_of, name_of_number};
 use super::session::Session;
 use crate::js;
@@ -83,7 +83,7 @@ impl Post {
         if self.is_branch() {
             let request = js::parse(&body);
             js::set(&js::get(&request, "forwardedProps"), "loquat", &js::object(&[("parentId", &parent)]));
-            body = stringify(&request);
+            body = js::stringify(&request);
         }
         let answer =
             api.json("POST", Route { thread, run: self.run_id(), path: &["/runs"] }, Some(&body)).await?;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{future_to_promise, spawn_local};
 
-use super::api::{Answer, Route, encode, is_missing, stringify, to_error};
+use super::api::{Answer, Route, encode, is_missing, to_error};
 use super::hub::Hub;
 use super::page::{PAGE_LENGTH, Page, TAIL_LENGTH, name_of};
 use super::run::Run;
@@ -190,7 +190,7 @@ impl Session {
             at_once(move || session.prepend(&first, page));
             Ok((this.position.get() > 0).into())
         };
-        self.older.borrow_mut().get_or_insert_with(|| quietly(future_to_promise(loading).into())).clone()
+        self.older.borrow_mut().get_or_insert_with(|| js::quietly(future_to_promise(loading).into())).clone()
     }
 
     fn first_name(&self) -> Option<String> {
@@ -226,8 +226,8 @@ impl Session {
         let (this, earlier) = (self.clone(), self.writing.take());
         let writing = future_to_promise(async move {
             let _ = js::settled(Ok(earlier)).await;
-            let word = rating.map(|rating| if rating == Rating::Up { "up" } else { "down" });
-            let body = word.map(|word| stringify(&js::strings(&[("rating", Some(word))])));
+            let word = rating.map(Rating::name);
+            let body = word.map(|word| js::stringify(&js::strings(&[("rating", Some(word))])));
             let (method, path) =
                 (word.map_or("DELETE", |_| "PUT"), ["/messages/", &encode(&name), "/feedback"]);
             let answer = this.hub.api.send(method, Route::of(&this.thread, &path), body.as_deref()).await;
@@ -253,10 +253,4 @@ impl Session {
             }
         });
     }
-}
-
-/// Keeps a promise that nobody may be waiting for from being reported if it rejects.
-pub(super) fn quietly(promise: JsValue) -> JsValue {
-    let _ = js::call_method(&promise, "catch", &[&super::wait::global("Boolean")]);
-    promise
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use wasm_bindgen::JsValue;
 
-use super::api::{Route, encode, is_missing, stringify, to_error};
+use super::api::{Route, encode, is_missing, to_error};
 use super::hub::Hub;
 use super::page::{PAGE_LENGTH, Page};
 use super::session::Session;
@@ -100,7 +100,7 @@ impl Shelf for ServerShelf {
     }
 
     fn rename(&self, id: &str, title: &str) -> Later<()> {
-        self.change("PATCH", id, Some(stringify(&js::strings(&[("title", Some(title))]))))
+        self.change("PATCH", id, Some(js::stringify(&js::strings(&[("title", Some(title))]))))
     }
 
     fn delete(&self, id: &str) -> Later<()> {

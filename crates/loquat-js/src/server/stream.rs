@@ -11,14 +11,13 @@ use wasm_bindgen::{JsCast, JsValue};
 use super::api::{Route, count, unreachable, unreadable};
 use super::frames::Frames;
 use super::run::Run;
+use crate::http::SLICE;
 use crate::link::Link;
 use crate::reader::LARGE_BATCH;
 use crate::store::Urgency;
 use crate::worker::Reading;
 use crate::{js, refusal, tasks};
 
-/// Bytes are copied in at this size, since WebAssembly memory never shrinks.
-const SLICE: u32 = 64 * 1024;
 /// A connection that lasted this long was sound, even if the run had nothing to say.
 const SOUND_MILLIS: Millis = 10_000;
 

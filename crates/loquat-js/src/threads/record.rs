@@ -2,14 +2,14 @@
 //!
 //! This is a stored format. See "Browser storage" in `docs/threads.md`.
 
-use js_sys::{Date, JSON};
+use js_sys::Date;
 use loquat_core::{Body, Chat, Conversation, Draft, Ending, Message, Node, Part, Rating};
 use loquat_wire::{ag_ui, json};
 use wasm_bindgen::JsValue;
 
 use super::shelf::Kept;
 use crate::handle::to_value;
-use crate::js;
+use crate::js::{self, stringify};
 
 const VERSION: f64 = 1.0;
 
@@ -88,7 +88,7 @@ fn describe(node: &Node<&Message>) -> JsValue {
             "ending",
             node.ending.map(|ending| if ending == Ending::Stopped { "stopped" } else { "incomplete" }),
         ),
-        ("rating", node.rating.map(|rating| if rating == Rating::Up { "up" } else { "down" })),
+        ("rating", node.rating.map(Rating::name)),
     ]);
     js::set(&described, "parent", &node.parent.map(|parent| parent as u32).into());
     js::set(&described, "shelved", &node.shelved.then_some(true).into());
@@ -128,10 +128,6 @@ fn restore(mut message: Message, node: &JsValue) -> Node<Message> {
         shelved: js::get(node, "shelved").is_truthy(),
         ending: is("ending", "stopped")
             .map(|stopped| if stopped { Ending::Stopped } else { Ending::Incomplete }),
-        rating: is("rating", "up").map(|up| if up { Rating::Up } else { Rating::Down }),
+        rating: js::get(node, "rating").as_string().as_deref().map(Rating::from_name),
     }
-}
-
-fn stringify(value: &JsValue) -> String {
-    JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
 }

@@ -160,7 +160,7 @@ pub fn act(context: &Context, event: &Event) -> Option<String> {
             focus_composer(store, event);
             return None;
         }
-        _ => rate(context, position, if action == "up" { Rating::Up } else { Rating::Down })?,
+        _ => rate(context, position, Rating::from_name(&action))?,
     }
     Some(["[data-at=\"", &at, "\"] .", &action].concat())
 }
@@ -174,7 +174,7 @@ fn rate(context: &Context, position: usize, rating: Rating) -> Option<()> {
         let rating = Some(rating).filter(|rating| old != Some(*rating));
         let detail =
             js::strings(&[("threadId", Some(&chat.thread_id)), ("messageId", Some(&entry.message.id))]);
-        let word = rating.map(|rating| if rating == Rating::Up { "up" } else { "down" });
+        let word = rating.map(Rating::name);
         js::set(&detail, "rating", &word.map_or(wasm_bindgen::JsValue::NULL, Into::into));
         dom::emit_later(&context.host, "loquat-feedback", detail);
         chat.conversation.rate(key, rating);

@@ -156,7 +156,7 @@ impl Files {
         let Some((action, id, _)) = dom::action_of(event) else { return };
         let store = &self.context.store;
         if action == "retry-upload" {
-            shown_on_chip(&store.retry_upload(&id))
+            shown_on_chip(store.retry_upload(&id))
         } else {
             store.clear_pending(Some(&id))
         }
@@ -167,7 +167,7 @@ impl Files {
     fn attach(&self, source: &JsValue) {
         Array::from(&js::get(source, "files"))
             .iter()
-            .for_each(|file| shown_on_chip(&self.context.store.attach(file)));
+            .for_each(|file| shown_on_chip(self.context.store.attach(file)));
     }
 
     fn paste(self: &Rc<Self>, event: &Event) {
@@ -206,6 +206,6 @@ fn offers(data: &JsValue, kind: &str) -> bool {
 }
 
 /// The chip says why an upload failed, so the page need not hear of it as an error.
-fn shown_on_chip(upload: &Promise) {
-    let _ = js::call_method(upload, "catch", &[&js::get(&js_sys::global(), "Boolean")]);
+fn shown_on_chip(upload: Promise) {
+    js::quietly(upload.into());
 }
