@@ -1,7 +1,10 @@
 //! What the server asks of an agent.
 
+use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 use loquat_core::{Event, RunInput};
+
+use crate::Catalog;
 
 /// Fires when the server is done with a run, whether it ended or was given up.
 pub type Cancel = tokio_util::sync::CancellationToken;
@@ -26,6 +29,15 @@ pub trait Agent: Send + Sync + 'static {
     fn remembers(&self) -> bool {
         false
     }
+
+    /// The models, modes and commands that a person may choose from, in a thread or before there is
+    /// one. [`Choice::of`](crate::Choice::of) reads what they chose.
+    ///
+    /// The future may be dropped unfinished: `/capabilities` polls it once, to learn if it is empty.
+    fn catalog(&self, thread_id: Option<&str>) -> BoxFuture<'_, Catalog> {
+        let _ = thread_id;
+        Box::pin(async { Catalog::default() })
+    }
 }
 
 impl Agent for Box<dyn Agent> {
@@ -35,5 +47,9 @@ impl Agent for Box<dyn Agent> {
 
     fn remembers(&self) -> bool {
         (**self).remembers()
+    }
+
+    fn catalog(&self, thread_id: Option<&str>) -> BoxFuture<'_, Catalog> {
+        (**self).catalog(thread_id)
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod messages;
+mod models;
 mod request;
 mod runs;
 mod threads;
@@ -34,6 +35,7 @@ pub fn router(runs: &Arc<Runs>, access: &Access) -> Router {
         .route("/agent/{protocol}", post(agent::start).fallback(not_post))
         .route("/capabilities", get(capabilities))
         .route("/metrics", get(metrics))
+        .route("/models", get(models::catalog))
         .route("/search", get(threads::search))
         .route("/stats", get(threads::all_stats))
         .route("/threads", get(threads::list))
@@ -69,6 +71,7 @@ async fn capabilities(State(runs): Shared) -> Response {
     let settings = &runs.settings;
     json_of(&json!({
         "branching": !runs.agent.remembers(),
+        "catalog": models::is_offered(&*runs.agent),
         "attachments": settings.attachments.is_some(),
         "maxUploadBytes": settings.attachments.as_ref().map_or(0, |attachments| attachments.max_bytes),
         "maxBodyBytes": settings.max_body_bytes,

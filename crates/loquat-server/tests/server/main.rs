@@ -1,6 +1,7 @@
 //! The server, through real HTTP.
 
 mod access;
+mod catalog;
 mod identity;
 mod runs;
 
@@ -38,6 +39,10 @@ impl Server {
         agent: impl Fn(RunInput, Cancel) -> Events + Send + Sync + 'static,
         rules: impl FnOnce(&mut Access),
     ) -> Self {
+        Self::of(FromFn(agent), rules)
+    }
+
+    fn of(agent: impl Agent, rules: impl FnOnce(&mut Access)) -> Self {
         let listener = loquat_server::bind(([127, 0, 0, 1], 0).into()).unwrap();
         let address = listener.local_addr().unwrap();
         let mut access = Access::new(address);
@@ -45,7 +50,7 @@ impl Server {
         tokio::spawn(async move {
             let data = tempfile::tempdir().unwrap();
             let store = Store::open(&data).await.unwrap();
-            let service = Service::start(FromFn(agent), store, Settings::default()).await;
+            let service = Service::start(agent, store, Settings::default()).await;
             loquat_server::serve(listener, service.router(&access)).await
         });
         #[allow(deprecated, reason = "no TLS is spoken here")]
