@@ -22,6 +22,7 @@ mod reducer;
 mod run;
 mod snapshot;
 mod stored;
+pub mod work;
 
 pub use a2ui::{A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
 pub use branch::*;
