@@ -95,9 +95,11 @@ async function load() {
   return runtime;
 }
 
-const loading = load();
+/** In server rendering there are none, and nothing is loaded or defined. */
+const elements = globalThis.customElements;
+const loading = elements ? load() : Promise.resolve(undefined);
 
-/** @type {Awaited<typeof loading> | undefined} */
+/** @type {Awaited<typeof loading>} */
 let runtime;
 
 /** Resolves once the elements are working. They keep what they are given until then. */
@@ -139,7 +141,7 @@ const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase()
  */
 const weakView = (element) => new Proxy({}, { get: (_, name) => Reflect.get(element.deref() ?? {}, name) });
 
-class LoquatElement extends HTMLElement {
+class LoquatElement extends (globalThis.HTMLElement ?? Object) {
   /** @type {Controller | undefined} */
   #controller;
   /** @type {((controller: Controller) => void)[]} */
@@ -272,13 +274,21 @@ export class LoquatPiece extends LoquatElement {
   /** @type {Store | undefined} */
   #store;
 
-  /** The state and commands behind it, once {@link ready} has resolved. */
+  /**
+   * The state and commands behind it, once {@link ready} has resolved.
+   * @returns {Store | undefined}
+   */
   get store() {
     if (runtime) this.command(() => {});
     return this.#store;
   }
 
+  /** @param {Store | LoquatProvider | undefined} store Or the element that has it, which need not be ready. */
   set store(store) {
+    if (store instanceof LoquatProvider) {
+      this.use(() => (this.store = store.store));
+      return;
+    }
     if (!store || store === this.#store) return;
     this.#store = store;
     this.use((controller) => controller.bind(/** @type {any} */ (store)));
@@ -419,5 +429,5 @@ export class LoquatMarkdown extends LoquatElement {
 // Owners come first, so that a piece finds its own upgraded.
 const classes = words('transcript composer followups thinking cards rail proposal proposals surface').map((name) => [name, class extends LoquatPiece {}]);
 for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(classes) })) {
-  if (!customElements.get(`loquat-${name}`)) customElements.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
+  if (!elements?.get(`loquat-${name}`)) elements?.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }
