@@ -113,6 +113,43 @@ const elementChecks = {
     await chat.button('Delete Hello').press('Enter');
     await expect(chat.messages).toHaveCount(0);
   },
+  async 'The studio preset'(chat) {
+    await answers(chat);
+    await expect(chat.answers).toHaveCSS('font-size', '13px');
+    await expect(chat.element).toHaveCSS('color-scheme', 'dark');
+    await chat.element.evaluate((element) => (element.parentElement.dataset.loquatTheme = 'light'));
+    await expect(chat.element).toHaveCSS('background-color', 'rgb(251, 252, 253)');
+  },
+  async 'Inline renderers'(chat) {
+    await chat.exchange('Who?', 'Ask @ada, not `@bob`.');
+    await expect(chat.page.locator('loquat-chat > span mark')).toHaveText(['ada']);
+  },
+  async 'Task links'(chat) {
+    await chat.exchange('What?', 'AGT-12 blocks AGT-13.');
+    await expect(chat.answers.getByRole('link')).toHaveAttribute('href', '/tasks/AGT-12');
+  },
+  async 'Your own lightbox'(chat) {
+    await chat.configure({ allowUrls: '/' });
+    await chat.exchange('Show', '![Plan](/plan.svg)');
+    const opened = chat.page.waitForEvent('popup');
+    await chat.answers.getByRole('img').click();
+    await expect(await opened).toHaveURL(/plan\.svg$/);
+    await expect(chat.page.getByRole('dialog')).toHaveCount(0);
+  },
+  async 'Tooltips and pictures on your page'({ page }) {
+    await page.getByRole('button', { name: 'Deploy' }).hover();
+    await expect(page.getByRole('tooltip')).toHaveText('Last run at 14:02');
+    await page.getByRole('button', { name: 'Floor plan' }).click();
+    await expect(page.getByRole('dialog').getByRole('img')).toHaveAttribute('src', /plan-large\.svg$/);
+  },
+  async 'Stick to bottom'({ page }) {
+    const log = page.locator('#log');
+    await log.evaluate((element) => element.append('line\n'.repeat(200)));
+    await expect.poll(() => log.evaluate((element) => element.scrollTop)).toBeGreaterThan(1000);
+    await log.evaluate((element) => element.scrollBy(0, -400));
+    await page.getByRole('button', { name: 'Latest' }).click();
+    await expect(page.getByRole('button', { name: 'Latest' })).toBeHidden();
+  },
   Words: (chat) => expect(chat.transcript).toHaveText('Comment puis-je aider ?'),
   async 'Tokens and parts'(chat) {
     await chat.exchange('Hello', '[Hi](/hi)');
@@ -121,11 +158,11 @@ const elementChecks = {
   },
 };
 
-for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.md', 'threads.md', 'theming.md']) {
+for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.md', 'threads.md', 'theming.md', 'references.md', 'overlays.md']) {
   for (const [heading, { html, js = '', css = '' }] of Object.entries(samplesOf(page))) {
     if (!(html || js || css)) continue;
     test(`docs/${page}: "${heading}" works`, async ({ page: tab, site, open, agent }) => {
-      site.files.set('/sample.js', js);
+      site.files.set('/sample.js', js.replace(/'loquat\/(\w+)'/, "'/web/$1.js'"));
       const body = html?.replace('/loquat/', '/web/') ?? `${CHAT}<loquat-markdown></loquat-markdown>`;
       const loadsItself = body.includes('<script');
       await open(`${body}<script type="module" src="/sample.js"></script>`, loadsItself ? { loquat: '', ready: false } : { style: css });

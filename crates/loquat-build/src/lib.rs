@@ -89,7 +89,9 @@ pub fn build(workspace: &Path, target_dir: &Path, scratch: &Path) -> Result<Web>
     let shell = format!("`{}`", script::shrink(&shell));
 
     let mut files = read_tree(&scripts)?;
-    files.retain(|file| file.path.ends_with(".js") && !file.path.contains('/'));
+    files.retain(|file| {
+        (file.path.ends_with(".js") || file.path.ends_with(".css")) && !file.path.contains('/')
+    });
     for entry in &mut files {
         let script =
             script::shrink(str::from_utf8(&entry.bytes)?).replace("./runtime/", &format!("./{folder}/"));

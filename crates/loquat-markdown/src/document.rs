@@ -82,6 +82,11 @@ impl Document {
         }
     }
 
+    /// Whether [`Self::finish`] was called since the last push.
+    pub fn is_finished(&self) -> bool {
+        self.is_finished
+    }
+
     /// Exactly what was pushed.
     pub fn text(&self) -> &str {
         &self.text

@@ -36,11 +36,16 @@ struct Mount {
 
 impl Hosted {
     pub fn new(context: &Context, renderer: JsValue) -> Self {
+        Self::within(context, renderer, "div")
+    }
+
+    /// `tag` is that of the container that the host draws into.
+    pub fn within(context: &Context, renderer: JsValue, tag: &str) -> Self {
         let name =
             String::from("loquat-") + &SLOTS_MADE.replace(SLOTS_MADE.get().wrapping_add(1)).to_string();
         let slot = dom::element("slot", "hosted");
         dom::set(&slot, "name", &name);
-        let container = dom::create("div");
+        let container = dom::create(tag);
         dom::set(&container, "slot", &name);
         dom::append(&context.host, &container);
         Self { slot, mount: Rc::new(Mount { renderer, container, handle: RefCell::default() }) }
@@ -51,11 +56,14 @@ impl Hosted {
         let mount = self.mount.clone();
         tasks::run(move || {
             if let Err(error) = mount.draw(&props) {
-                js::report(&error);
-                mount.clear();
-                dom::write(&dom::child(&mount.container, "pre", ""), &fallback);
+                mount.fail(&error, &fallback);
             }
         });
+    }
+
+    /// Reports that the host's code threw, and shows `fallback` as text.
+    pub fn fail(&self, error: &JsValue, fallback: &str) {
+        self.mount.fail(error, fallback);
     }
 }
 
@@ -68,6 +76,13 @@ impl Mount {
         self.clear();
         self.handle.replace(js::call(&self.renderer, &JsValue::UNDEFINED, &[&self.container, props])?);
         Ok(())
+    }
+
+    fn fail(&self, error: &JsValue, fallback: &str) {
+        js::report(error);
+        self.clear();
+        let tag = if self.container.local_name() == "div" { "pre" } else { "span" };
+        dom::words(&self.container, tag, "", fallback);
     }
 
     fn clear(&self) {

@@ -13,6 +13,7 @@ mod icons;
 mod layout;
 mod lazy;
 mod markdown;
+mod overlays;
 mod parts;
 mod selection;
 mod stack;
@@ -81,6 +82,9 @@ impl Controller {
 
     /// Passes on a change to the element.
     pub fn tell(&self, host: Element, name: String, value: JsValue) {
+        if matches!(&*name, "references" | "taskReferences") && markdown::REFERENCES.get().is_none() {
+            return markdown::prepare_references(&host);
+        }
         let behaviour = self.0.clone();
         loquat_js::tasks::run(move || behaviour.borrow_mut().tell(&host, &name, &value));
     }

@@ -33,7 +33,9 @@ impl Behaviour for MarkdownElement {
                 element::await_language(host);
                 self.view = Standalone::new(host, &self.text)
             }
-            "fences" | "allowUrls" | "strings" | "loaded" if self.view.take().is_some() => {
+            "fences" | "references" | "taskReferences" | "allowUrls" | "strings" | "loaded"
+                if self.view.take().is_some() =>
+            {
                 self.view = Standalone::new(host, &self.text)
             }
             "disconnected" => self.view = None,

@@ -51,8 +51,12 @@ impl Asset {
         {
             return (StatusCode::NOT_MODIFIED, caching).into_response();
         }
-        let media_type =
-            if self.path.ends_with(".wasm") { "application/wasm" } else { "text/javascript; charset=utf-8" };
+        let media_type = match self.path.rsplit('.').next() {
+            Some("wasm") => "application/wasm",
+            Some("js") => "text/javascript; charset=utf-8",
+            Some("css") => "text/css; charset=utf-8",
+            _ => "text/plain; charset=utf-8",
+        };
         let content = [(header::CONTENT_TYPE, media_type), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
         let encoded =
             [("br", self.brotli), ("gzip", self.gzip)].into_iter().find(|(name, _)| accepts(request, name));

@@ -12,6 +12,17 @@
  * @typedef {(container: HTMLElement, props: Props) => Mounted<Props>} Renderer
  */
 /** @typedef {{ language: string, code: string, closed: boolean }} Fence */
+/** @typedef {{ matcherId: string, token: string, groups: Record<string, string> }} ReferenceMatch */
+/**
+ * Draws each match of `pattern` in an answer's prose. Its props are `{ token, match }`, or what `props` gives.
+ * @typedef {{ id: string, pattern: RegExp, render: Renderer<any>, props?(match: ReferenceMatch): object }} Reference
+ */
+/**
+ * Links the keys of tasks. A key for which `resolve` gives nothing stays text.
+ * @typedef {object} TaskReferences
+ * @property {RegExp} [pattern]
+ * @property {(key: string, groups: Record<string, string>) => string | { href: string, title?: string } | null | undefined} resolve
+ */
 /** @typedef {{ type: string, data: any, messageId: string }} Card */
 /** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta' }} ToolLook */
 /** @typedef {string | { label?: string, prompt: string }} Prompt */
@@ -39,6 +50,8 @@
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
  * @typedef {Pick<Options, 'transport' | 'headers' | 'body'> & {
  *   fences?: Record<string, Renderer<Fence>>,
+ *   references?: Reference[],
+ *   taskReferences?: TaskReferences,
  *   cards?: Record<string, Renderer<Card>>,
  *   tools?: Record<string, ToolLook>,
  *   strings?: Record<string, string | ((value: any) => string)>,
@@ -123,13 +136,13 @@ const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
 const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport headers body fences references taskReferences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
-const REDRAWING = words('fences cards strings prompts');
+const REDRAWING = words('fences references taskReferences cards strings prompts');
 
 /** @param {unknown} value */
-const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' ? String(part) : part));
+const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp ? String(part) : part));
 
 /** @param {string} property */
 const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
@@ -183,7 +196,13 @@ class LoquatElement extends (globalThis.HTMLElement ?? Object) {
 
   constructor() {
     super();
-    this.attachShadow({ mode: 'open' });
+    const root = this.attachShadow({ mode: 'open' });
+    for (const type of words('pointerover focusin click keydown')) {
+      root.addEventListener(type, (event) => {
+        const target = /** @type {Element} */ (event.target).closest?.('[data-tooltip], [data-lightbox], .icon-button');
+        if (target) runtime?.overlay(target, event);
+      });
+    }
     if (runtime) return;
     ready.then(
       () => this.use(() => {}),

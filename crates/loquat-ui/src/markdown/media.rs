@@ -22,7 +22,7 @@ pub struct MediaView {
 
 impl MediaView {
     pub fn image(context: &Rc<Context>, image: &Image) -> Self {
-        let view = Self::new(context, "img", &image.url, &image.alt);
+        let view = Self::with(context, "img", &image.url, &image.alt, true);
         if !image.title.is_empty() {
             dom::set(&view.element, "title", &image.title);
         }
@@ -55,7 +55,7 @@ impl MediaView {
             _ => return file(),
         };
         let kind = context.say(if tag == "img" { Say::Image } else { Say::File });
-        Self::new(context, tag, url, name.unwrap_or(&kind))
+        Self::with(context, tag, url, name.unwrap_or(&kind), tag == "img")
     }
 
     fn file(context: &Context, description: &str, url: Option<&str>) -> Self {
@@ -67,6 +67,11 @@ impl MediaView {
     }
 
     pub fn new(context: &Rc<Context>, tag: &'static str, url: &str, description: &str) -> Self {
+        Self::with(context, tag, url, description, false)
+    }
+
+    /// `enlarges` makes it a picture that opens in the lightbox.
+    fn with(context: &Rc<Context>, tag: &'static str, url: &str, description: &str, enlarges: bool) -> Self {
         let fetchable = |url: &Url| {
             matches!(url.protocol().as_str(), "data:" | "http:" | "https:") || context.may_fetch(url)
         };
@@ -78,6 +83,9 @@ impl MediaView {
         dom::set(&media, if tag == "img" { "alt" } else { "aria-label" }, description);
         dom::set(&media, "referrerpolicy", "no-referrer");
         dom::toggle(&media, "controls", tag != "img");
+        if enlarges {
+            dom::set_all(&media, &[("data-lightbox", ""), ("tabindex", "0")]);
+        }
         let description = or_else(description, context, Say::Image);
 
         let (frame, label, host, owner) = (element.clone(), description.clone(), url.host(), context.clone());

@@ -8,6 +8,7 @@ pub mod links;
 mod math;
 pub mod media;
 mod members;
+mod references;
 mod table;
 mod tree;
 
@@ -17,6 +18,7 @@ use loquat_markdown::{Document, Kind};
 use web_sys::Element;
 
 pub use self::code::CodeView;
+pub use self::references::{REFERENCES, prepare as prepare_references};
 use self::tree::View;
 use crate::context::{Context, LINE};
 use crate::dom;
@@ -132,6 +134,9 @@ impl Block {
                 Some(whole) => parsed.into_iter().for_each(|piece| tree::join(whole, piece)),
                 None => nodes = parsed,
             }
+        }
+        if let Some(references) = REFERENCES.get() {
+            (references.mark)(context, document, index, &mut nodes);
         }
         match (self.views.first_mut(), first) {
             (Some(view), 1..) => nodes.into_iter().for_each(|node| drop(view.patch(context, start, node))),

@@ -9,6 +9,7 @@ use web_sys::{Element, Text};
 use super::code::CodeView;
 use super::media::MediaView;
 use super::members::Members;
+use super::references::{REFERENCES, SIGN};
 use super::table::TableView;
 use super::{links, math};
 use crate::context::Context;
@@ -131,7 +132,10 @@ impl View {
                     _ => Self::Element(element, tag.clone(), Vec::new()),
                 }
             }
-            Node::Code(Code { language, closed, .. }) => {
+            Node::Code(code @ Code { language, closed, .. }) => {
+                if let Some(references) = REFERENCES.get().filter(|_| language.starts_with(SIGN)) {
+                    return Self::Fence((references.mount)(context, code), code.clone());
+                }
                 match hosted::renderer(context, "fences", &language.to_ascii_lowercase()) {
                     Some(renderer) => {
                         let unseen =
@@ -201,7 +205,11 @@ impl View {
             (Self::Code(view, language), Node::Code(code)) if *language == code.language => {
                 view.update(from, &code.text, code.closed);
             }
-            (Self::Fence(hosted, shown), Node::Code(code)) if shown.language == code.language => {
+            // A reference has props of its own, and another token is another reference.
+            (Self::Fence(hosted, shown), Node::Code(code))
+                if shown.language == code.language
+                    && (!code.language.starts_with(SIGN) || shown.text == code.text) =>
+            {
                 if shown.text.get(from..) != Some(&code.text) || shown.closed != code.closed {
                     shown.text = [shown.text.get(..from).unwrap_or_default(), &code.text].concat();
                     shown.closed = code.closed;

@@ -359,9 +359,10 @@ impl Piece for Transcript {
                 self.scroller.borrow_mut().restore();
                 self.context.ask_for_survey();
             }
-            Signal::Setting("fences" | "cards" | "allowUrls" | "actions" | "memory" | "without") => {
-                self.remount()
-            }
+            Signal::Setting(
+                "fences" | "references" | "taskReferences" | "cards" | "allowUrls" | "actions" | "memory"
+                | "without",
+            ) => self.remount(),
             Signal::Setting("prompts") => self.welcome.set_prompts(&self.context),
             Signal::Setting(_) => self.context.stale.set(true),
             _ => {}
