@@ -14,6 +14,8 @@
 //! assert_eq!(sink.events.len(), 1);
 //! ```
 
+#[cfg(feature = "acp")]
+pub mod acp;
 pub mod ag_ui;
 mod agentic_sse;
 mod agentkit;

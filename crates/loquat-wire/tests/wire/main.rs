@@ -1,5 +1,7 @@
 //! The wire formats, through the crate's public interface.
 
+#[cfg(feature = "acp")]
+mod acp;
 mod corpus;
 mod formats;
 mod framing;
