@@ -22,8 +22,7 @@ struct Pass<'a> {
 
 pub fn block(context: &Context, document: &Document, index: usize, nodes: &mut Vec<Node>) {
     let is_growing = index + 1 == document.len() && !document.is_finished();
-    let text = document.text();
-    let tail = &text[if is_growing { settled(text) } else { text.len() }..].replace('\\', "");
+    let tail = &if is_growing { unsettled(document.text()) } else { "" }.replace('\\', "");
 
     // Links come first, so that a renderer never takes a token that is linked.
     let tasks = context.setting("taskReferences");
@@ -31,7 +30,7 @@ pub fn block(context: &Context, document: &Document, index: usize, nodes: &mut V
         let pattern = Pattern::new(&js::get(&tasks, "pattern")).unwrap_or_else(Pattern::task_key);
         let make = &|_, key: &str, groups: &JsValue| task_link(&tasks, key, groups);
         Pass { patterns: vec![(0, pattern)], takes_addresses: false, tail, make }
-            .walk(nodes, &mut { is_growing });
+            .walk(nodes, &mut tail.len());
     }
 
     let matchers = js::items(&context.setting("references"));
@@ -40,14 +39,16 @@ pub fn block(context: &Context, document: &Document, index: usize, nodes: &mut V
         .filter_map(|(index, matcher)| Some((index, Pattern::new(&js::get(matcher, "pattern"))?)))
         .collect();
     if !patterns.is_empty() {
-        Pass { patterns, takes_addresses: true, tail, make: &reference }.walk(nodes, &mut { is_growing });
+        Pass { patterns, takes_addresses: true, tail, make: &reference }.walk(nodes, &mut tail.len());
     }
 }
 
-/// The length of `text` without its last word, and without brackets that may yet become a link.
-fn settled(text: &str) -> usize {
-    let bracket = text.strip_suffix(']').and_then(|text| text.rfind(['[', '\n']));
-    text[..bracket.unwrap_or(text.len())].trim_end_matches(|c: char| !c.is_whitespace()).len()
+/// The last word of a source, or all from a bracket that may yet begin a link.
+fn unsettled(source: &str) -> &str {
+    let open = source.strip_suffix(']').unwrap_or(source);
+    let bracket = open.rfind(['[', ']', '\n']).filter(|at| open[*at..].starts_with('['));
+    let settled = source[..bracket.unwrap_or(source.len())].trim_end_matches(|c: char| !c.is_whitespace());
+    &source[settled.len()..]
 }
 
 fn task_link(tasks: &JsValue, key: &str, groups: &JsValue) -> Option<Node> {
@@ -65,14 +66,14 @@ fn reference(index: usize, token: &str, groups: &JsValue) -> Option<Node> {
 }
 
 impl Pass<'_> {
-    /// Goes backward, so that `is_growing` holds only until the last word has been passed.
-    fn walk(&self, nodes: &mut Vec<Node>, is_growing: &mut bool) {
+    /// Goes backward. `reach` is how many more bytes of text may have come from the tail.
+    fn walk(&self, nodes: &mut Vec<Node>, reach: &mut usize) {
         let mut marked = Vec::with_capacity(nodes.len());
         while let Some(mut node) = nodes.pop() {
             match &mut node {
                 Node::Text(text) => {
-                    marked.extend(self.split(text, *is_growing).into_iter().rev());
-                    *is_growing &= !text.contains(char::is_whitespace);
+                    marked.extend(self.split(text, *reach).into_iter().rev());
+                    *reach = reach.saturating_sub(text.len());
                     continue;
                 }
                 Node::Element(Tag::Link { url, .. }, label) => {
@@ -80,25 +81,20 @@ impl Pass<'_> {
                     node = address.and_then(|url| self.address(url, label)).unwrap_or(node);
                 }
                 Node::Element(Tag::InlineCode | Tag::Kbd | Tag::FootnoteMark { .. }, _) => {}
-                Node::Element(tag, children) => {
-                    self.walk(children, is_growing);
-                    let ends_word =
-                        matches!(tag, Tag::Paragraph | Tag::Item | Tag::Cell { .. } | Tag::Heading(_));
-                    *is_growing &= !ends_word || children.is_empty();
-                }
-                _ => *is_growing = false,
+                Node::Element(_, children) => self.walk(children, reach),
+                _ => {}
             }
             marked.push(node);
         }
         nodes.extend(marked.into_iter().rev());
     }
 
-    /// A token that reaches into a word which may still grow waits, as text: `AGT-1` may become `AGT-12`.
-    fn split(&self, text: &str, is_growing: bool) -> Vec<Node> {
+    /// A token that ends in the tail waits, as text: `AGT-1` may become `AGT-12`.
+    fn split(&self, text: &str, reach: usize) -> Vec<Node> {
         let units = JsString::from(text);
-        let settled =
-            text[..if is_growing { settled(text) } else { text.len() }].encode_utf16().count() as u32;
-        // The last word that shows is whole if the source has gone on to markup that does not show yet.
+        let settled = text.char_indices().take_while(|(at, _)| at + reach < text.len());
+        let settled = settled.map(|(_, c)| c.len_utf16() as u32).sum::<u32>();
+        // Some of the tail may be markup, which leaves `reach` too long.
         let is_in_tail =
             |token: &str| token.split_whitespace().next_back().is_some_and(|word| self.tail.contains(word));
         let slice = |from, to| Some(String::from(units.slice(from, to))).filter(|text| !text.is_empty());
