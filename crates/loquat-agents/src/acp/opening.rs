@@ -1,0 +1,222 @@
+//! Gets a session ready for a prompt: the process, the session in it, and the person's choice.
+
+use std::time::Duration;
+
+use loquat_core::RunInput;
+use loquat_core::work::{self, Level, Report};
+use loquat_server::{Catalog, Choice};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::link::Link;
+use super::options::{Category, Options, list, text};
+use super::records::Record;
+use super::session::{Peer, Session};
+use super::{Fault, lock, past};
+
+const PROTOCOL_VERSION: u64 = 1;
+
+/// An agent lists its commands a moment after it has opened a session.
+const COMMANDS_WITHIN: Duration = Duration::from_millis(300);
+
+const FORGOTTEN: &str = "The agent was restarted and could not load this thread's session, so it does not \
+    know the messages above.";
+
+impl Session {
+    /// Opens a session that no thread has yet.
+    pub async fn warm(&mut self) {
+        if let Err(fault) = self.open_new().await {
+            tracing::warn!("{}", fault.message);
+            self.peer = Peer::default();
+        }
+        let listed = async {
+            while let Some(link) = self.peer.link.as_mut().filter(|_| self.peer.options.commands.is_empty())
+                && let Some(heard) = link.next().await
+            {
+                self.hold(heard);
+            }
+        };
+        let _ = timeout(COMMANDS_WITHIN, listed).await;
+    }
+
+    /// Leaves the thread with a session: its own if the agent still has that, else a new one.
+    pub async fn open(&mut self, thread: &str) -> Result<(), Fault> {
+        if self.peer.id.is_some() && !self.peer.is_new {
+            return Ok(());
+        }
+        let found = self.setup.records.read(thread).await;
+        self.record = found.here;
+        self.start().await?;
+        if let Some((record, method)) = self.record.clone().zip(self.restoring_method()) {
+            self.peer.is_restoring = true;
+            let restored = self.enter(method, Some(&record.session)).await;
+            self.peer.is_restoring = false;
+            match restored {
+                Err(fault) if !fault.is_fatal() => tracing::warn!("A session was not loaded: {}", fault.message),
+                restored => return restored,
+            }
+        }
+        self.open_new().await?;
+        self.peer.is_new = false;
+        if found.has_past {
+            self.projection.notice(Level::Warning, FORGOTTEN);
+        }
+        Ok(())
+    }
+
+    async fn start(&mut self) -> Result<(), Fault> {
+        if self.peer.link.is_some() {
+            return Ok(());
+        }
+        self.peer.link = Some(Link::open(&self.setup).await?);
+        let params = json!({
+            "protocolVersion": PROTOCOL_VERSION,
+            "clientCapabilities": {
+                "fs": { "readTextFile": true, "writeTextFile": true },
+                "session": { "notices": {}, "compaction": {} },
+            },
+            "clientInfo": { "name": "loquat", "title": "Loquat", "version": env!("CARGO_PKG_VERSION") },
+        });
+        let greeting = self.call("initialize", params).await;
+        self.peer.greeting = greeting.inspect_err(|_| self.peer = Peer::default())?;
+        match &self.peer.greeting["protocolVersion"] {
+            version if *version == PROTOCOL_VERSION => Ok(()),
+            version => Err(Fault::new(
+                Fault::UNREADABLE,
+                format!("The agent speaks version {version} of the Agent Client Protocol, and Loquat version 1."),
+            )),
+        }
+    }
+
+    async fn open_new(&mut self) -> Result<(), Fault> {
+        self.start().await?;
+        if self.peer.id.is_none() {
+            self.enter("session/new", None).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes a new session, or the one with this id, the current one. A failure changes nothing.
+    pub async fn enter(&mut self, method: &str, id: Option<&str>) -> Result<(), Fault> {
+        let mut params = json!({ "cwd": self.setup.folder.path().to_string_lossy(), "mcpServers": [] });
+        id.into_iter().for_each(|id| params["sessionId"] = id.into());
+        let options = Options { commands: self.peer.options.commands.clone(), ..Options::default() };
+        let options = std::mem::replace(&mut self.peer.options, options);
+        let before = std::mem::replace(&mut self.peer.id, id.map(Into::into));
+        let was_new = std::mem::take(&mut self.peer.is_new);
+        let reply = self.call_signed_in(method, params).await.inspect_err(|_| {
+            (self.peer.id, self.peer.options, self.peer.is_new) = (before, options, was_new);
+        })?;
+        self.peer.options.read(&reply);
+        if id.is_none() {
+            let nameless = || Fault::new(Fault::UNREADABLE, "The agent gave its session no id.");
+            (self.peer.id, self.peer.is_new) = (Some(text(&reply["sessionId"]).ok_or_else(nameless)?), true);
+        }
+        self.share_offer();
+        Ok(())
+    }
+
+    async fn call_signed_in(&mut self, method: &str, params: Value) -> Result<Value, Fault> {
+        match (self.call(method, params.clone()).await, self.setup.settings.auth_method.clone()) {
+            (Err(Fault { code: Fault::SIGN_IN, .. }), Some(id)) => {
+                self.call("authenticate", json!({ "methodId": id })).await?;
+                self.call(method, params).await
+            }
+            (reply, _) => reply,
+        }
+    }
+
+    pub fn sign_in_advice(&self, cause: &str) -> String {
+        let method = |method: &Value| {
+            let words = text(&method["description"]).or_else(|| text(&method["name"])).unwrap_or_default();
+            Some(format!("\n{}: {words}", method["id"].as_str()?))
+        };
+        let methods: String = list(&self.peer.greeting["authMethods"]).filter_map(method).collect();
+        let other = if methods.is_empty() { "." } else { ", or give --acp-auth one of these:" };
+        format!("The agent is not signed in ({cause}). Sign in with its own command{other}{methods}")
+    }
+
+    /// How the agent takes a session up again, if it can. Resuming spares the replay.
+    pub fn restoring_method(&self) -> Option<&'static str> {
+        let resumes = self.peer.greeting["agentCapabilities"]["sessionCapabilities"]["resume"].is_object();
+        resumes.then_some("session/resume").or(past::can_load(self).then_some("session/load"))
+    }
+
+    /// Sets what the person chose, where the session differs.
+    pub async fn choose(&mut self, input: &RunInput) -> Result<(), Fault> {
+        let Choice { mut model, thinking_level, mode } = Choice::of(input);
+        if input.forwarded_props.as_ref().is_some_and(|props| props["loquat"]["model"] == "") {
+            model = self.default_model();
+        }
+        // The model first, since the levels depend on it.
+        for (category, value) in [(Category::Model, model), (Category::Level, thinking_level), (Category::Mode, mode)] {
+            let setting = self.peer.options.setting(category);
+            let Some(value) = value.filter(|value| setting.current.as_ref() != Some(value)) else { continue };
+            match category {
+                _ if setting.offers(&value) => {}
+                Category::Level => continue,
+                Category::Model => return Err(Fault::new(Fault::REFUSED, format!("The agent has no model {value:?}."))),
+                Category::Mode => return Err(Fault::new(Fault::REFUSED, format!("The agent has no mode {value:?}."))),
+            }
+            let (method, mut params) = self.peer.options.request(category, &value);
+            params["sessionId"] = self.peer.id.clone().into();
+            let reply = self.call(method, params).await?;
+            self.peer.options.setting(category).current = Some(value);
+            self.peer.options.read(&reply);
+        }
+        self.publish();
+        Ok(())
+    }
+
+    /// Notes the thread's session if that has changed, and introduces one that is new to the thread.
+    pub async fn note_session(&mut self, thread: &str) {
+        let Some(session) = self.peer.id.clone().filter(|_| !self.peer.is_new) else { return };
+        let record = Record { session, choice: self.peer.options.choice() };
+        if self.record.as_ref() == Some(&record) {
+            return;
+        }
+        if let Err(error) = self.setup.records.write(thread, &record).await {
+            let warning = format!("This session could not be noted, so a restart would lose it: {error}");
+            self.projection.notice(Level::Warning, warning);
+        }
+        if self.record.replace(record).is_none() {
+            self.introduce();
+        }
+    }
+
+    fn introduce(&mut self) {
+        let about = &self.peer.greeting["agentInfo"];
+        let card = work::Session {
+            agent: text(&about["title"]).or_else(|| text(&about["name"])),
+            model: self.peer.options.model.current.clone(),
+            folder: Some(self.setup.folder.path().to_string_lossy().into()),
+            ..work::Session::default()
+        };
+        self.send(card.event(crate::new_id()));
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        self.catalog_with(self.default_model())
+    }
+
+    fn catalog_with(&self, default_model: Option<String>) -> Catalog {
+        let mut catalog = self.peer.options.catalog(default_model.as_deref());
+        catalog.commands.extend(past::offer(self));
+        catalog
+    }
+
+    fn default_model(&self) -> Option<String> {
+        lock(&self.setup.fresh).as_ref()?.model.clone()
+    }
+
+    /// What a new session offers is shown before a thread has one of its own.
+    pub fn share_offer(&self) {
+        let catalog = self.catalog_with(self.peer.options.model.current.clone());
+        match &mut *lock(&self.setup.fresh) {
+            fresh if self.peer.is_new => *fresh = Some(catalog),
+            Some(fresh) if !self.peer.options.commands.is_empty() => fresh.commands = catalog.commands,
+            _ => {}
+        }
+        self.publish();
+    }
+}
