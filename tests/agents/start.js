@@ -45,3 +45,6 @@ async function start(program, args, cleanUp = () => {}, variables = {}) {
   const { href, origin, searchParams } = new URL(/http\S+/.exec(line)[0]);
   return { url: href, origin, token: searchParams.get('token'), stop };
 }
+
+/** The command of `--acp` for a script in the checkout. */
+export const acpCommand = (script, ...args) => [process.execPath, inCheckout(script), ...args].map((word) => JSON.stringify(word)).join(' ');

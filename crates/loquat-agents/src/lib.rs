@@ -2,6 +2,7 @@
 //!
 //! Invariant: this crate knows nothing of routes or storage.
 
+mod acp;
 mod demo;
 mod pace;
 mod replay;
@@ -9,6 +10,7 @@ mod upstream;
 
 use loquat_core::{EventKind, RunInput};
 
+pub use acp::{Acp, AcpSettings};
 pub use demo::Demo;
 pub use replay::Replay;
 pub use upstream::{Upstream, http_client, install_tls};

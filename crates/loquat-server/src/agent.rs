@@ -38,6 +38,13 @@ pub trait Agent: Send + Sync + 'static {
         let _ = thread_id;
         Box::pin(async { Catalog::default() })
     }
+
+    /// A thread was deleted. An agent that keeps anything for it lets go of that, since its id may be
+    /// used again.
+    fn forget(&self, thread_id: &str) -> BoxFuture<'_, ()> {
+        let _ = thread_id;
+        Box::pin(async {})
+    }
 }
 
 impl Agent for Box<dyn Agent> {
@@ -51,5 +58,9 @@ impl Agent for Box<dyn Agent> {
 
     fn catalog(&self, thread_id: Option<&str>) -> BoxFuture<'_, Catalog> {
         (**self).catalog(thread_id)
+    }
+
+    fn forget(&self, thread_id: &str) -> BoxFuture<'_, ()> {
+        (**self).forget(thread_id)
     }
 }

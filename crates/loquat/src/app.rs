@@ -21,6 +21,8 @@ pub enum Source {
     Replay(String),
     /// The agent's host and port.
     Upstream(String),
+    /// The program and its folder.
+    Acp(String),
 }
 
 impl Source {
@@ -28,6 +30,7 @@ impl Source {
         match self {
             Self::Demo => "Scripted demo".into(),
             Self::Replay(file) => format!("Replay of {file}"),
+            Self::Acp(program) => format!("Coding agent: {program}"),
             Self::Upstream(host) => format!("Agent at {host}"),
         }
     }
@@ -48,6 +51,7 @@ pub fn page(source: &Source) -> Router {
             "Each message that you send plays the next recorded run.",
             json!(["Play the recording"]),
         ),
+        Source::Acp(_) => ("What shall we work on?", "The agent goes on if you close this page.", json!([])),
         Source::Upstream(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }

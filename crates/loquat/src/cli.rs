@@ -10,6 +10,7 @@ const EXAMPLES: &str = "\
 Examples:
   loquat                                        # the scripted demo
   loquat serve --agent http://localhost:8000/   # your own agent
+  loquat serve --acp \"gemini --acp\"             # a coding agent
   loquat serve --replay run.sse                 # a recorded stream
   loquat export run.sse --to html > run.html    # the same, as a page
   loquat check http://localhost:8000/           # test an agent's conformance
@@ -91,6 +92,8 @@ pub struct Serve {
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     #[command(flatten)]
+    pub acp: crate::acp::Options,
+    #[command(flatten)]
     pub access: crate::access::Options,
     #[command(flatten)]
     pub attachments: crate::attachments::Options,
@@ -107,6 +110,7 @@ pub fn protocol() -> impl TypedValueParser<Value = Protocol> {
 fn documented_commands_parse() {
     let pages = [
         include_str!("../../../docs/cli.md"),
+        include_str!("../../../docs/acp.md"),
         include_str!("../../../docs/attachments.md"),
         include_str!("../../../docs/deployment.md"),
     ];

@@ -1,6 +1,7 @@
 //! The `loquat` binary: flags, embedded web files and wiring.
 
 mod access;
+mod acp;
 mod app;
 mod assets;
 mod attachments;

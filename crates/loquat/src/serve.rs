@@ -78,6 +78,9 @@ fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
         let source = Source::Upstream(upstream.name().into());
         return Ok((Box::new(upstream.remembering(options.agent_memory)), source));
     }
+    if let Some((agent, source)) = options.acp.agent(|| data::folder(options.data.clone(), false))? {
+        return Ok((Box::new(agent), source));
+    }
     if let Some(path) = &options.replay {
         let recording = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let replay =

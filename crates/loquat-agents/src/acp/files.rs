@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use agent_client_protocol::Error;
+use agent_client_protocol::{Error, ErrorCode};
 use cap_std::fs::Dir;
 use serde_json::{Value, json};
 
@@ -52,11 +52,15 @@ impl Folder {
         })
     }
 
-    fn with_file(&self, params: &Value, work: impl FnOnce(&Path) -> io::Result<Value>) -> Result<Value, Error> {
+    fn with_file(
+        &self,
+        params: &Value,
+        work: impl FnOnce(&Path) -> io::Result<Value>,
+    ) -> Result<Value, Error> {
         let named = params["path"].as_str().ok_or_else(Error::invalid_params)?;
         self.within(named).and_then(|path| work(&path)).map_err(|error| {
             let mut refusal = match error.kind() {
-                ErrorKind::NotFound => Error::resource_not_found(None),
+                ErrorKind::NotFound => Error::new(ErrorCode::RESOURCE_NOT_FOUND, ""),
                 _ => Error::invalid_params(),
             };
             refusal.message = format!("{named}: {error}");
@@ -72,7 +76,9 @@ impl Folder {
             Some(known.canonicalize().ok()?.join(rest).components().collect::<PathBuf>())
         };
         let real = whole.ancestors().find_map(resolved).unwrap_or_default();
-        let path = real.strip_prefix(&self.path).map_err(|_| io::Error::other("it is outside the working folder"))?;
+        let path = real
+            .strip_prefix(&self.path)
+            .map_err(|_| io::Error::other("it is outside the working folder"))?;
         // Opening a pipe would wait for ever.
         if real.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not a file"));

@@ -95,13 +95,16 @@ async fn converse(
     ready: oneshot::Sender<ConnectionTo<Agent>>,
 ) {
     let child = &mut process.child;
-    let (Some(stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    let (Some(stdin), Some(stdout), Some(stderr)) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return;
     };
     let printing = AbortOnDropHandle::new(tokio::spawn(tail.clone().follow(stderr)));
-    let outgoing = SinkExt::<String>::sink_map_err(FramedWrite::new(stdin, LinesCodec::new()), io::Error::other);
-    let (codec, strays) = (AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE_BYTES), tail.clone());
+    let outgoing =
+        SinkExt::<String>::sink_map_err(FramedWrite::new(stdin, LinesCodec::new()), io::Error::other);
+    let (codec, strays) =
+        (AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE_BYTES), tail.clone());
     let incoming = FramedRead::new(stdout, codec).filter_map(move |line| {
         let too_long = |_| io::Error::other("it sent a message of over 64 MiB");
         future::ready(line.map(|line| message(&line, &strays)).map_err(too_long).transpose())

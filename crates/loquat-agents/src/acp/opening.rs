@@ -52,7 +52,9 @@ impl Session {
             let restored = self.enter(method, Some(&record.session)).await;
             self.peer.is_restoring = false;
             match restored {
-                Err(fault) if !fault.is_fatal() => tracing::warn!("A session was not loaded: {}", fault.message),
+                Err(fault) if !fault.is_fatal() => {
+                    tracing::warn!("A session was not loaded: {}", fault.message)
+                }
                 restored => return restored,
             }
         }
@@ -83,7 +85,9 @@ impl Session {
             version if *version == PROTOCOL_VERSION => Ok(()),
             version => Err(Fault::new(
                 Fault::UNREADABLE,
-                format!("The agent speaks version {version} of the Agent Client Protocol, and Loquat version 1."),
+                format!(
+                    "The agent speaks version {version} of the Agent Client Protocol, and Loquat version 1."
+                ),
             )),
         }
     }
@@ -149,14 +153,20 @@ impl Session {
             model = self.default_model();
         }
         // The model first, since the levels depend on it.
-        for (category, value) in [(Category::Model, model), (Category::Level, thinking_level), (Category::Mode, mode)] {
+        for (category, value) in
+            [(Category::Model, model), (Category::Level, thinking_level), (Category::Mode, mode)]
+        {
             let setting = self.peer.options.setting(category);
             let Some(value) = value.filter(|value| setting.current.as_ref() != Some(value)) else { continue };
             match category {
                 _ if setting.offers(&value) => {}
                 Category::Level => continue,
-                Category::Model => return Err(Fault::new(Fault::REFUSED, format!("The agent has no model {value:?}."))),
-                Category::Mode => return Err(Fault::new(Fault::REFUSED, format!("The agent has no mode {value:?}."))),
+                Category::Model => {
+                    return Err(Fault::new(Fault::REFUSED, format!("The agent has no model {value:?}.")));
+                }
+                Category::Mode => {
+                    return Err(Fault::new(Fault::REFUSED, format!("The agent has no mode {value:?}.")));
+                }
             }
             let (method, mut params) = self.peer.options.request(category, &value);
             params["sessionId"] = self.peer.id.clone().into();

@@ -37,9 +37,11 @@ impl Options {
             self.mode = Setting::new(&modes["currentModeId"], list(&modes["availableModes"]), "id");
         }
         let Some(all) = reply["configOptions"].as_array() else { return };
-        let settings = [("model", &mut self.model), ("thought_level", &mut self.level), ("mode", &mut self.mode)];
+        let settings =
+            [("model", &mut self.model), ("thought_level", &mut self.level), ("mode", &mut self.mode)];
         for (category, setting) in settings {
-            let by = |key: &str| all.iter().find(|option| option[key] == category && option["options"].is_array());
+            let by =
+                |key: &str| all.iter().find(|option| option[key] == category && option["options"].is_array());
             if let Some(option) = by("category").or_else(|| by("id")) {
                 let flat = list(&option["options"]).flat_map(|item| list(&item["options"]).chain([item]));
                 *setting = Setting::new(&option["currentValue"], flat, "value");
@@ -85,7 +87,8 @@ impl Options {
     }
 
     pub fn choice(&self) -> Choice {
-        let [model, thinking_level, mode] = [&self.model, &self.level, &self.mode].map(|it| it.current.clone());
+        let [model, thinking_level, mode] =
+            [&self.model, &self.level, &self.mode].map(|it| it.current.clone());
         Choice { model, thinking_level, mode }
     }
 
@@ -100,7 +103,14 @@ impl Options {
             ..ModelOption::new(&value.id)
         };
         let models = self.model.values.iter().map(option).collect();
-        Catalog { models, model, thinking_level, modes: self.mode.values.clone(), mode, commands: self.commands.clone() }
+        Catalog {
+            models,
+            model,
+            thinking_level,
+            modes: self.mode.values.clone(),
+            mode,
+            commands: self.commands.clone(),
+        }
     }
 }
 

@@ -58,15 +58,18 @@ async fn show_list(session: &mut Session) -> Result<(), Fault> {
         say(session, "This agent does not list its sessions. Send `/load` and the id of one.");
         return Ok(());
     }
-    let reply = session.call("session/list", json!({ "cwd": session.setup.folder.path().to_string_lossy() })).await?;
-    
-    let mut found: Vec<_> = list(&reply["sessions"]).filter_map(|about| Some((text(&about["sessionId"])?, about))).collect();
+    let reply =
+        session.call("session/list", json!({ "cwd": session.setup.folder.path().to_string_lossy() })).await?;
+
+    let mut found: Vec<_> =
+        list(&reply["sessions"]).filter_map(|about| Some((text(&about["sessionId"])?, about))).collect();
     found.retain(|(id, _)| session.peer.id.as_ref() != Some(id));
     found.sort_by(|(_, one), (_, other)| other["updatedAt"].as_str().cmp(&one["updatedAt"].as_str()));
     found.truncate(MAX_LISTED);
     let row = |(id, about): &(String, &Value)| {
         let day = about["updatedAt"].as_str().and_then(|time| time.get(..10));
-        let cells = [about["title"].as_str(), day, Some(&format!("/{NAME} {id}"))].map(|cell| plain(cell.unwrap_or("")));
+        let cells = [about["title"].as_str(), day, Some(&format!("/{NAME} {id}"))]
+            .map(|cell| plain(cell.unwrap_or("")));
         format!("| {} |\n", cells.join(" | "))
     };
     let rows: String = found.iter().map(row).collect();

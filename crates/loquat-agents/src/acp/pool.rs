@@ -82,9 +82,13 @@ impl Pool {
             return Ok(());
         }
         let idle = self.handles.iter().filter(|(_, handle)| Arc::strong_count(&handle.busy) == 1);
-        let (thread, _) = idle.min_by_key(|(_, handle)| (lock(&handle.status).loss, handle.used)).ok_or_else(|| {
-            Fault::new("agent_busy", format!("The agent is at work in as many threads as it may be ({most})."))
-        })?;
+        let (thread, _) =
+            idle.min_by_key(|(_, handle)| (lock(&handle.status).loss, handle.used)).ok_or_else(|| {
+                Fault::new(
+                    "agent_busy",
+                    format!("The agent is at work in as many threads as it may be ({most})."),
+                )
+            })?;
         self.handles.remove(&thread.clone());
         Ok(())
     }

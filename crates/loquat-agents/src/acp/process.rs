@@ -26,7 +26,9 @@ impl Process {
         command.args(setup.settings.command.iter().skip(1)).current_dir(setup.folder.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // With the server's token, an agent could approve its own requests.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"LOQUAT_")) {
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"LOQUAT_"))
+        {
             command.env_remove(name);
         }
         let warden = watch_over(&mut command)?;

@@ -26,7 +26,7 @@ impl Prompt {
         for (index, part) in parts().enumerate() {
             let Body::Media(media) = &part.body else { continue };
             let metadata = part.details.get().and_then(|details| details.opaque.metadata.as_ref());
-            let name = metadata.and_then(|metadata| metadata.get("filename")?.as_str());
+            let name = metadata.and_then(|metadata| metadata.get(loquat_core::FILE_NAME)?.as_str());
             let name = name.map_or_else(|| format!("attachment-{index}"), Into::into);
             match file_block(media, &name, takes) {
                 Some(block) => prompt.blocks.push(block),
@@ -58,7 +58,8 @@ fn file_block(media: &Media, name: &str, takes: &Value) -> Option<Value> {
                 return Some(embedded("attachment", name, mime_type, &text, takes));
             }
             let resource = json!({ "uri": uri("attachment", name), "mimeType": mime_type, "blob": data });
-            return (takes["embeddedContext"] == true).then(|| json!({ "type": "resource", "resource": resource }));
+            return (takes["embeddedContext"] == true)
+                .then(|| json!({ "type": "resource", "resource": resource }));
         }
     };
     (takes[kind] == true).then(|| json!({ "type": kind, "mimeType": mime_type, "data": data }))
@@ -72,7 +73,8 @@ fn embedded(scheme: &str, name: &str, mime_type: &str, text: &str, takes: &Value
 }
 
 fn uri(scheme: &str, name: &str) -> String {
-    const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'-');
+    const ESCAPED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'-');
     format!("{scheme}:{}", percent_encoding::utf8_percent_encode(name, ESCAPED))
 }
 

@@ -36,7 +36,8 @@ impl Records {
         let all = self.all(thread).await;
         let here = all.get(&self.folder).and_then(|record| {
             let text = |key: &str| record[key].as_str().map(str::to_owned);
-            let choice = Choice { model: text("model"), thinking_level: text("thinkingLevel"), mode: text("mode") };
+            let choice =
+                Choice { model: text("model"), thinking_level: text("thinkingLevel"), mode: text("mode") };
             Some(Record { session: text("sessionId")?, choice })
         });
         Found { here, has_past: !all.is_empty() }
@@ -45,7 +46,8 @@ impl Records {
     pub async fn write(&self, thread: &str, Record { session, choice }: &Record) -> io::Result<()> {
         let mut all = self.all(thread).await;
         let Choice { model, thinking_level, mode } = choice;
-        let record = json!({ "sessionId": session, "model": model, "thinkingLevel": thinking_level, "mode": mode });
+        let record =
+            json!({ "sessionId": session, "model": model, "thinkingLevel": thinking_level, "mode": mode });
         all.insert(self.folder.clone(), record);
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]

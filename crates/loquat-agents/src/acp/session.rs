@@ -160,11 +160,10 @@ impl Session {
         let ending = self.answer(input).await;
         if let Err(fault) = &ending {
             tracing::warn!("{}", fault.message);
-            self.projection.end_turn("");
-            // A turn that has lost its run could not be stopped.
-            if fault.is_fatal() || self.peer.turn.is_some() {
+            if fault.is_fatal() {
                 self.peer = Peer::default();
             }
+            self.stop_turn().await;
         }
         if !cancel.is_cancelled() {
             self.note_session(&input.thread_id).await;
@@ -174,7 +173,8 @@ impl Session {
         self.publish();
         drop(busy);
         let (thread_id, run_id) = (input.thread_id.clone(), input.run_id.clone());
-        let finished = |(outcome, usage)| EventKind::RunFinished { thread_id, run_id, outcome, result: None, usage };
+        let finished =
+            |(outcome, usage)| EventKind::RunFinished { thread_id, run_id, outcome, result: None, usage };
         let _ = events.send(ending.map_or_else(Fault::event, finished).into());
     }
 
@@ -251,7 +251,10 @@ impl Session {
                 let reply = reply.map_err(|error| self.refusal(&error))?;
                 let reason = reply["stopReason"].as_str().unwrap_or_default();
                 self.projection.end_turn(reason);
-                return Ok(((reason == "cancelled").then_some(RunOutcome::Cancelled), usage(&reply["usage"])));
+                return Ok((
+                    (reason == "cancelled").then_some(RunOutcome::Cancelled),
+                    usage(&reply["usage"]),
+                ));
             }
             if !self.peer.asked.is_empty() {
                 ask_at.get_or_insert(Instant::now() + GATHERING);
@@ -340,7 +343,7 @@ impl Session {
 
     fn refusal(&self, error: &Error) -> Fault {
         match error.code {
-            ErrorCode::AuthRequired => Fault::new(Fault::SIGN_IN, self.sign_in_advice(&describe(error))),
+            ErrorCode::AUTH_REQUIRED => Fault::new(Fault::SIGN_IN, self.sign_in_advice(&describe(error))),
             _ => Fault::new(Fault::REFUSED, describe(error)),
         }
     }
@@ -375,7 +378,8 @@ fn gone() -> Fault {
 
 fn select(responder: Responder, option: Option<&str>) {
     let selected = |id| json!({ "outcome": "selected", "optionId": id });
-    let _ = responder.respond(json!({ "outcome": option.map_or(json!({ "outcome": "cancelled" }), selected) }));
+    let _ =
+        responder.respond(json!({ "outcome": option.map_or(json!({ "outcome": "cancelled" }), selected) }));
 }
 
 /// Some agents report this, though the protocol does not ask for it yet.

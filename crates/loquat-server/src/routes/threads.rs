@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::request::{Query, bad, object};
 use super::{Answer, Shared, json_of};
 use crate::Owner;
+use crate::scope::scoped;
 use crate::store::search;
 use crate::store::threads::{self, MAX_TITLE_CHARS, Name, Thread};
 
@@ -56,6 +57,7 @@ pub async fn rename(State(runs): Shared, name: Name, request: Request) -> Answer
 pub async fn delete(State(runs): Shared, name: Name) -> Answer {
     // A run that cannot be stored as stopped has stopped all the same, and finds its thread gone.
     let _ = runs.cancel(name.clone(), None).await;
+    runs.agent.forget(&scoped(&name.owner, &name.id)).await;
     // First, so that a failure can be retried; and a thread may have uploads before it exists.
     if let Some(attachments) = &runs.settings.attachments {
         attachments.delete_thread(&name.owner, &name.id).await?;
