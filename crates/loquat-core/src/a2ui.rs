@@ -6,6 +6,8 @@ use crate::{Body, Part};
 
 /// The type of the activities that carry A2UI.
 pub const A2UI_ACTIVITY: &str = "a2ui-surface";
+/// Where in `forwardedProps` an action goes to the agent.
+pub const A2UI_ACTION: &str = "a2uiAction";
 /// Where the content of one lists the contents that it replaced.
 pub const A2UI_EARLIER: &str = "earlier";
 /// Where it may have its messages.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::{Message, Role, Run, RunStatus, UNNUMBERED};
+use crate::{Interrupt, Message, Role, Run, RunStatus, UNNUMBERED};
 
 /// Names one message for as long as its conversation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -206,6 +206,13 @@ impl Conversation {
     /// The latest run.
     pub fn run(&self) -> &Run {
         &self.run
+    }
+
+    /// Says that the last turn of a history waits for answers, if it has `interrupts`.
+    pub fn mark_interrupted(&mut self, interrupts: Vec<Interrupt>) {
+        if !interrupts.is_empty() {
+            self.run.status = RunStatus::Interrupted(interrupts);
+        }
     }
 
     /// Whether the run that wrote this message is still going.

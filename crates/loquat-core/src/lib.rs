@@ -4,6 +4,7 @@
 //! CLI reach the same conversation from the same events.
 
 mod a2ui;
+mod asking;
 #[cfg(feature = "attachments")]
 pub mod attachment;
 mod branch;
@@ -16,15 +17,18 @@ mod event;
 mod extension;
 mod input;
 mod message;
+mod open;
 mod patch;
 mod phase;
 mod reducer;
 mod run;
+pub mod schema;
 mod snapshot;
 mod stored;
 pub mod work;
 
-pub use a2ui::{A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
+pub use a2ui::{A2UI_ACTION, A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
+pub use asking::*;
 pub use branch::*;
 pub use card::*;
 pub use chat::*;
@@ -35,6 +39,7 @@ pub use event::*;
 pub use extension::*;
 pub use input::*;
 pub use message::*;
+pub use open::*;
 pub use phase::*;
 pub use run::*;
 pub use stored::*;

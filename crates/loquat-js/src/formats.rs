@@ -1,10 +1,12 @@
 //! The code of each wire format. AG-UI's is in the main module, and the others share a chunk.
 
+use std::rc::Rc;
+
 use loquat_core::{Failure, FailureKind, RunInput};
 use loquat_wire::{Decoder, Protocol};
 
 use crate::settings::Settings;
-use crate::{Store, chunk, server};
+use crate::{Store, chunk, interaction, server};
 
 pub(crate) struct Format {
     pub decoder: fn(Protocol) -> Decoder,
@@ -30,7 +32,8 @@ pub(crate) fn not_loaded(protocol: Protocol) -> Failure {
 }
 
 /// Starts to load the format or the server's code that the options of `store` name, ahead of its next run.
-pub fn warm_format(store: &Store) {
+pub fn warm_format(store: &Rc<Store>) {
+    interaction::warm(store);
     server::warm(&store.options());
     let named = Settings::read(&store.options()).ok().and_then(|settings| settings.protocol);
     if get(named.unwrap_or_default()).is_none() {

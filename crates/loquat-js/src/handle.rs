@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use js_sys::{Array, Error, JSON, Object, Promise};
-use loquat_core::{Chat, Conversation, Draft, Millis};
+use loquat_core::{Chat, Conversation, Draft, Interrupt, Millis};
 use loquat_wire::{ag_ui, json};
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
+use crate::interaction::Order;
 use crate::listeners::Topic;
 use crate::threads::Request;
 use crate::{Cue, Store, js, tasks};
@@ -93,6 +94,44 @@ impl ChatStore {
     /// Runs the latest turn again.
     pub fn retry(&self) {
         self.command(Chat::retry);
+    }
+
+    /// Replaces the state shared with the agent.
+    ///
+    /// # Errors
+    /// It cannot be JSON.
+    #[wasm_bindgen(js_name = setState)]
+    pub fn set_state(&self, state: JsValue) -> Result<(), JsValue> {
+        let mut state = to_value(&state)?.ok_or_else(|| Error::new("setState() takes a JSON value."))?;
+        self.command(move |chat, _| chat.set_state(state.take()));
+        Ok(())
+    }
+
+    /// Answers an interrupt, or with no payload dismisses it.
+    pub fn respond(&self, id: String, payload: JsValue) {
+        self.0.order(Order::Respond(id, payload));
+    }
+
+    /// Says yes to an interrupt.
+    pub fn approve(&self, id: String) {
+        self.0.order(Order::Verdict(id, true, JsValue::UNDEFINED));
+    }
+
+    /// Says no to an interrupt.
+    pub fn decline(&self, id: String, reason: JsValue) {
+        self.0.order(Order::Verdict(id, false, reason));
+    }
+
+    /// Runs the unanswered calls of the host's tools.
+    #[wasm_bindgen(js_name = runTools)]
+    pub fn run_tools(&self) {
+        self.0.order(Order::Tools(true));
+    }
+
+    /// Tells the agent that they were cancelled.
+    #[wasm_bindgen(js_name = cancelTools)]
+    pub fn cancel_tools(&self) {
+        self.0.order(Order::Tools(false));
     }
 
     /// Drops a queued message.
@@ -239,7 +278,16 @@ pub(crate) fn read_history(history: &JsValue) -> Result<Conversation, JsValue> {
         messages.map_err(|fault| js::error(&["hydrate() takes AG-UI messages: ", &fault.message]))?;
     let mut conversation = Conversation::with_history(messages, to_value(&js::get(history, "state"))?);
     conversation.set_title(js::get(history, "title").as_string());
+    conversation.mark_interrupted(read_interrupts(history));
     Ok(conversation)
+}
+
+/// The `interrupts` of a history or a record.
+pub(crate) fn read_interrupts(holder: &JsValue) -> Vec<Interrupt> {
+    ag_ui::interrupts_from_json(&js::stringify(&js::object(&[(
+        "interrupts",
+        &js::get(holder, "interrupts"),
+    )])))
 }
 
 pub(crate) fn to_value(value: &JsValue) -> Result<Option<Value>, JsValue> {

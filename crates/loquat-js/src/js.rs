@@ -116,7 +116,7 @@ pub fn parse(text: &str) -> JsValue {
 }
 
 /// The JSON text of a value, or an empty string if it has none.
-pub(crate) fn stringify(value: &JsValue) -> String {
+pub fn stringify(value: &JsValue) -> String {
     JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
 }
 

@@ -6,6 +6,7 @@ mod chunk;
 mod formats;
 mod handle;
 mod http;
+pub mod interaction;
 pub mod js;
 mod link;
 mod listeners;

@@ -14,7 +14,7 @@ use crate::listeners::Topic;
 use crate::settings::Settings;
 use crate::store::{Store, Urgency};
 use crate::worker::Reading;
-use crate::{js, tasks};
+use crate::{http, js, server, tasks, transport};
 
 type Task = Box<dyn FnOnce(&Rc<Link>)>;
 
@@ -48,6 +48,15 @@ impl Link {
         })
     }
 
+    /// Sends a run's input by the transport that the settings name.
+    pub fn start(self: &Rc<Self>, input: RunInput) {
+        match self.settings.transport.clone() {
+            Some(own) => transport::start(self, own, input),
+            None if server::is_named(&self.settings.options) => server::start(self, input),
+            None => http::start(self, &input),
+        }
+    }
+
     /// Runs `task` as a task, if the link is still up by then. While the format is loading, tasks wait in order.
     pub fn later(this: &Weak<Self>, task: impl FnOnce(&Rc<Self>) + 'static) {
         Self::later_boxed(this.clone(), Box::new(task));
@@ -72,6 +81,7 @@ impl Link {
         then: fn(&Rc<Self>, &Format, &RunInput),
     ) {
         self.store().chat.borrow_mut().rules = self.settings.rules(protocol);
+        self.store().chat.borrow_mut().offers_tools = js::get(&self.settings.options, "tools").is_object();
         if let Some(format) = formats::get(protocol) {
             self.set_decoder((format.decoder)(protocol), input);
             return then(self, format, input);

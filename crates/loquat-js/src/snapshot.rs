@@ -92,6 +92,7 @@ impl Snapshots {
             ("citations", &citations.reverse()),
             ("usage", &Some(usage).filter(|_| !run.usage.is_empty()).unwrap_or_default()),
             ("interrupts", &js::list(&mut interrupts.iter().map(describe_interrupt))),
+            ("unanswered", &js::list(&mut store.unanswered().iter().map(JsValue::from))),
             ("queue", &js::list(&mut chat.queue().iter().map(|draft| draft.text.as_str().into()))),
             ("pending", &pending),
             ("uploads", &js::list(&mut store.uploads().iter().map(|upload| upload.describe()))),
@@ -182,11 +183,6 @@ fn describe_failure(chat: &Chat, failure: &Failure) -> JsValue {
     ])
 }
 
-fn describe_interrupt(interrupt: &Interrupt) -> JsValue {
-    js::strings(&[
-        ("id", Some(&interrupt.id)),
-        ("reason", Some(&interrupt.reason)),
-        ("message", interrupt.message.as_deref()),
-        ("toolCallId", interrupt.tool_call_id.as_deref()),
-    ])
+pub(crate) fn describe_interrupt(interrupt: &Interrupt) -> JsValue {
+    js::parse(&ag_ui::interrupt_to_json(interrupt))
 }

@@ -9,13 +9,13 @@ use web_sys::Url;
 
 use crate::link::Link;
 use crate::listeners::{Listeners, Topic};
-use crate::server::{self, Cue, Remote};
+use crate::server::{Cue, Remote};
 use crate::settings::Settings;
 use crate::snapshot::{self, Snapshots};
 use crate::tasks::Timer;
 use crate::threads::{Keeper, ThreadList};
 use crate::uploads::Upload;
-use crate::{FLUSH_INTERVAL, Pace, http, js, transport};
+use crate::{FLUSH_INTERVAL, Pace, interaction, js, transport};
 
 /// What a store tells the elements that show it.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +60,8 @@ pub struct Store {
     pub(crate) snapshots: RefCell<Snapshots>,
     /// What the person has written and not sent.
     pub draft: RefCell<String>,
+    /// An object whose fields go with each run as `forwardedProps.loquat`, such as the chosen model.
+    pub choice: RefCell<JsValue>,
     /// The draft goes once its files are uploaded. True if in place of the unsent message.
     pub(crate) held: Cell<Option<bool>>,
     pub(crate) uploads: RefCell<Vec<Rc<Upload>>>,
@@ -97,6 +99,7 @@ impl Store {
             listeners: Listeners::default(),
             snapshots: RefCell::default(),
             draft: RefCell::default(),
+            choice: RefCell::default(),
             uploads: RefCell::default(),
             openings: Cell::new(0),
             left_draft: RefCell::default(),
@@ -234,6 +237,7 @@ impl Store {
         for effect in effects {
             match effect {
                 Effect::Start(input) => self.connect(*input),
+                Effect::Act { asked } => interaction::act(self, asked),
                 Effect::Cancel if self.cue(Cue::Cancel).is_some() => {}
                 Effect::Cancel => self.link.borrow().iter().for_each(transport::cancel),
                 Effect::HangUp => drop(self.link.take()),
@@ -242,22 +246,13 @@ impl Store {
         }
     }
 
-    fn connect(self: &Rc<Self>, mut input: RunInput) {
-        // As JSON, a catalog is its schemas without its renderers.
-        let catalog = js_sys::JSON::stringify(&js::get(&self.options(), "catalog"));
-        if let Some(value) = catalog.ok().and_then(|json| json.as_string()) {
-            input.context.push(loquat_core::Context { description: "A2UI Custom Catalog".into(), value });
-        }
+    fn connect(self: &Rc<Self>, input: RunInput) {
         let settings = Settings::read(&self.options.borrow());
         let link = match settings {
             Ok(settings) => Link::new(self, settings),
             Err(failure) => return self.chat.borrow_mut().disconnected(failure, js::now()),
         };
-        match link.settings.transport.clone() {
-            Some(own) => transport::start(&link, own, input),
-            None if server::is_named(&link.settings.options) => server::start(&link, input),
-            None => http::start(&link, &input),
-        }
+        interaction::start(&link, input);
         self.link.replace(Some(link));
     }
 

@@ -14,14 +14,14 @@ use crate::link::Link;
 use crate::store::Urgency;
 use crate::{js, refusal};
 
-pub(crate) fn start(link: &Rc<Link>, transport: JsValue, input: RunInput) {
+pub(crate) fn start(link: &Rc<Link>, transport: JsValue, mut input: RunInput) {
     link.expect(link.settings.protocol.unwrap_or_default(), &input, |_, _, _| {});
     let signal = AbortController::new().map(|controller| link.abort.get_or_init(|| controller).signal());
-    let run = js::object(&[
-        ("threadId", &input.thread_id.as_str().into()),
-        ("runId", &input.run_id.as_str().into()),
-        ("messages", &js::parse(&ag_ui::messages_to_json(&input.messages))),
-    ]);
+    // The request's own list would leave activities out.
+    let messages = std::mem::take(&mut input.messages);
+    let run = js::parse(&Protocol::AgUi.request_body(&input));
+    js::set(&run, "messages", &js::parse(&ag_ui::messages_to_json(&messages)));
+    input.messages = messages;
     // `{ text, attachmentAssetIds?, ...extras }`. This one body is in the main module, so that the
     // transport starts while its format loads.
     let turn = js::parse(&Protocol::AgentKit.request_body(&input));

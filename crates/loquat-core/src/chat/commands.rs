@@ -1,9 +1,9 @@
 //! What a person or a host does to a chat.
 
-use super::{CANCELLED_CALL, Chat, Connection, Effect, Millis, Turn};
+use super::{Chat, Connection, Effect, Millis, Turn};
 use crate::{
-    Attachment, Cancel, Conversation, Draft, Ending, Failure, Key, Message, Progress, Resume, Role, RunInput,
-    RunStatus,
+    Attachment, CANCELLED_CALL, Cancel, Conversation, Draft, Ending, Failure, Interrupt, Key, Message,
+    Progress, Role, RunInput, RunStatus, open_calls,
 };
 
 impl Chat {
@@ -72,8 +72,9 @@ impl Chat {
         if !self.can_stop() {
             return;
         }
+        let is_asked = self.rules.cancel == Cancel::Server && !self.is_acting();
         match &mut self.connection {
-            Some(connection) if self.rules.cancel == Cancel::Server => {
+            Some(connection) if is_asked => {
                 if std::mem::replace(&mut connection.progress, Progress::Stopping) != Progress::Stopping {
                     // A run that has long been silent still gets the whole wait for its answer.
                     connection.last_heard = now;
@@ -102,7 +103,8 @@ impl Chat {
     pub fn hydrate(&mut self, conversation: Conversation, thread_id: Option<String>) {
         self.hang_up();
         self.forget_turn();
-        self.failure = None;
+        self.given.clear();
+        (self.failure, self.has_own_state) = (None, false);
         if let Some(thread_id) = thread_id.filter(|id| *id != self.thread_id) {
             self.thread_id = thread_id;
             while self.unqueue(0, false).is_some() {}
@@ -141,13 +143,17 @@ impl Chat {
             hold.awaited = true;
             return self.tick(now);
         }
+        if self.is_running() {
+            return;
+        }
+        self.keep_results();
         let conversation = &self.conversation;
         // History has no turn, and a snapshot may have replaced the message with the agent's own copy.
         let asked = self.turn.as_ref().and_then(|turn| conversation.position(turn.message));
         let last_asked = || {
             conversation.path().iter().rposition(|&key| conversation.entry(key).message.role == Role::User)
         };
-        let Some(position) = asked.or_else(last_asked).filter(|_| !self.is_running()) else { return };
+        let Some(position) = asked.or_else(last_asked) else { return };
         let asked = self.turn.as_ref().map_or(conversation.path()[position], |turn| turn.message);
         self.answer_again(position, asked, now);
     }
@@ -164,8 +170,12 @@ impl Chat {
         self.hang_up();
         // With no failure to retry, nothing else could lift it.
         self.unavailable = false;
-        self.conversation.close_run(status);
-        self.close_open_questions();
+        self.answers.clear();
+        // Tools that were run for the answers leave the questions as they were.
+        if !matches!(self.conversation.run().status, RunStatus::Interrupted(_)) {
+            self.conversation.close_run(status);
+            self.close_calls(&[]);
+        }
     }
 
     pub(super) fn send_next(&mut self, now: Millis) {
@@ -177,29 +187,32 @@ impl Chat {
 
     pub(super) fn begin_turn(&mut self, draft: Draft, now: Millis) {
         // Answers that never reached the agent are still owed.
-        let owed =
-            self.turn.as_mut().filter(|turn| !turn.accepted).map(|turn| std::mem::take(&mut turn.resume));
-        let mut resume = self.close_open_questions();
-        resume.extend(owed.unwrap_or_default());
+        let is_owed = matches!(self.conversation.run().status, RunStatus::Interrupted(_))
+            || self.unaccepted().is_some();
+        let interrupts = if is_owed { self.interrupts().to_vec() } else { Vec::new() };
+        let resume = interrupts.iter().map(Interrupt::dismissal).collect();
+        self.close_calls(&interrupts);
         self.forget_turn();
         let message = self.conversation.push(draft.message((self.new_id)()));
         self.conversation.remember_state();
-        self.turn = Some(Turn { message, draft, resume, accepted: false });
+        self.turn = Some(Turn::new(message, draft, interrupts, resume));
         self.start(now);
     }
 
     pub(super) fn forget_turn(&mut self) {
+        self.answers.clear();
         if let Some(turn) = self.turn.take() {
             self.release(turn.draft.attachments);
         }
     }
 
-    fn start(&mut self, now: Millis) {
+    pub(super) fn start(&mut self, now: Millis) {
         self.hang_up();
-        self.failure = None;
+        (self.failure, self.has_own_state) = (None, false);
+        self.answers.clear();
         self.diagnostics.clear();
         self.touch();
-        self.connection = Some(Connection { last_heard: now, progress: Progress::Working, ended: None });
+        self.connection = Some(Connection::new(now));
         self.conversation.open_run();
         self.effects.push(Effect::Start(Box::new(RunInput {
             thread_id: self.thread_id.clone(),
@@ -212,30 +225,11 @@ impl Chat {
         })));
     }
 
-    /// Agents refuse a history with an unanswered call or interrupt, so a new message closes them.
-    fn close_open_questions(&mut self) -> Vec<Resume> {
-        let conversation = &self.conversation;
-        let interrupts = match &conversation.run().status {
-            RunStatus::Interrupted(interrupts) => interrupts.as_slice(),
-            _ => &[],
-        };
-        let dismiss = |id: &String| Resume { interrupt_id: id.clone(), cancelled: true, ..Resume::default() };
-        let resume = interrupts.iter().map(|interrupt| dismiss(&interrupt.id)).collect();
-        let turn = conversation.messages().rev().take_while(|message| message.role != Role::User);
-        let mut unanswered: Vec<String> = turn
-            .flat_map(|message| message.tool_calls().rev())
-            .filter(|call| conversation.result_of(&call.id).is_none())
-            .filter(|call| {
-                interrupts.iter().all(|interrupt| interrupt.tool_call_id.as_ref() != Some(&call.id))
-            })
-            .map(|call| call.id.clone())
-            .collect();
-        while let Some(call_id) = unanswered.pop() {
-            let mut result = Message::with_text((self.new_id)(), Role::Tool, CANCELLED_CALL);
-            let details = result.details.edit();
-            (details.tool_call_id, details.error) = (Some(call_id), Some(CANCELLED_CALL.into()));
-            self.conversation.add_result(result);
-        }
-        resume
+    /// Agents refuse a history with an unanswered call. Those of `interrupts` are theirs to close.
+    fn close_calls(&mut self, interrupts: &[Interrupt]) {
+        let open = open_calls(&mut self.conversation.messages(), interrupts).into_iter();
+        let results: Vec<_> =
+            open.map(|call| Message::result((self.new_id)(), &call.id, Err(CANCELLED_CALL))).collect();
+        results.into_iter().for_each(|result| self.give(result));
     }
 }

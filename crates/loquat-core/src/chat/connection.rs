@@ -1,6 +1,6 @@
 //! What the transport and the clock tell a chat.
 
-use super::{Chat, Hold, Millis};
+use super::{Chat, Hold, Millis, Stage};
 use crate::{Diagnostic, Event, Failure, FailureKind, Progress, RunStatus};
 
 /// How long a stream may stay open after its run has ended before a waiting message goes anyway.
@@ -23,12 +23,18 @@ impl Chat {
         self.touch();
         self.unavailable = false;
         if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.accepted) {
-            turn.accepted = true;
+            (turn.accepted, turn.told) = (true, std::mem::take(&mut self.given));
             let sent = std::mem::take(&mut turn.draft.attachments);
             self.release(sent);
         }
         if let Err(diagnostic) = self.conversation.apply(event) {
             self.report(diagnostic);
+        }
+        let is_due = self.offers_tools
+            && self.conversation.run().status == RunStatus::Finished
+            && !self.open_calls().is_empty();
+        if let Some(connection) = &mut self.connection {
+            connection.stage = if is_due { Stage::Due } else { Stage::Streaming };
         }
         self.failure = match &self.conversation.run().status {
             RunStatus::Failed { message, .. } => Some(Failure::new(FailureKind::Agent, message)),
@@ -75,8 +81,9 @@ impl Chat {
     /// When [`Self::tick`] next has something to do.
     pub fn deadline(&self) -> Option<Millis> {
         let Some(connection) = &self.connection else { return self.held_until() };
-        let wait = if self.is_running() { self.rules.silence } else { LINGER };
-        (connection.progress != Progress::Stalled).then(|| connection.last_heard.saturating_add(wait))
+        let wait = if self.is_running() && !self.is_acting() { self.rules.silence } else { LINGER };
+        (connection.progress != Progress::Stalled && connection.stage != Stage::Acting)
+            .then(|| connection.last_heard.saturating_add(wait))
     }
 
     /// Time has passed.
@@ -84,7 +91,7 @@ impl Chat {
         if self.deadline().is_none_or(|deadline| now < deadline) {
             return;
         }
-        let may_stall = self.is_running() && !self.rules.heartbeats;
+        let may_stall = self.is_running() && !self.is_acting() && !self.rules.heartbeats;
         match &mut self.connection {
             Some(connection) if may_stall && connection.progress != Progress::Stopping => {
                 connection.progress = Progress::Stalled
@@ -103,6 +110,9 @@ impl Chat {
     }
 
     fn end(&mut self, reason: Failure, now: Millis) {
+        if self.connection.as_ref().is_some_and(|connection| connection.stage == Stage::Due) {
+            return self.act(false, now);
+        }
         self.hang_up();
         match self.conversation.run().status {
             RunStatus::Open => {

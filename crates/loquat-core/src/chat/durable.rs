@@ -14,7 +14,7 @@ impl Chat {
         self.touch();
         if self.connection.is_none() {
             self.leave_turn();
-            self.connection = Some(Connection { last_heard: now, progress: Progress::Working, ended: None });
+            self.connection = Some(Connection::new(now));
         }
         self.conversation.open_run();
     }

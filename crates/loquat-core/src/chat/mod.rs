@@ -2,6 +2,7 @@
 //!
 //! Invariant: time and ids come from outside, and the network is asked for through [`Effect`]s.
 
+mod answers;
 mod commands;
 mod connection;
 mod durable;
@@ -10,21 +11,23 @@ mod revision;
 pub use durable::is_cut_off;
 
 use crate::{
-    Attachment, Cancel, Conversation, Diagnostic, Draft, Failure, Key, Phase, Progress, Resume, Rules,
-    RunInput, RunStatus,
+    Attachment, Cancel, Conversation, Diagnostic, Draft, Failure, Interrupt, Key, Phase, Progress, Resume,
+    Rules, RunInput, RunStatus,
 };
 
 /// Milliseconds on any clock that does not run backwards.
 pub type Millis = u64;
-
-/// The result, and the error, of a tool call that was stopped or left behind by a new message.
-pub const CANCELLED_CALL: &str = "The call was cancelled before it had a result.";
 
 /// What the transport must do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
     /// Start a run.
     Start(Box<RunInput>),
+    /// Run the host's tools for the open calls, until [`Effect::HangUp`].
+    Act {
+        /// The person asked for it, so it is not only for the calls that have just been made.
+        asked: bool,
+    },
     /// Ask the server to stop the run, and report its answer to [`Chat::cancelled`].
     Cancel,
     /// Drop the current request, and report nothing more from it.
@@ -41,10 +44,17 @@ pub struct Chat {
     pub thread_id: String,
     /// The rules of the transport in use.
     pub rules: Rules,
+    /// Whether the host may have tools to run for calls that a run leaves open.
+    pub offers_tools: bool,
     new_id: Box<dyn FnMut() -> String>,
     connection: Option<Connection>,
     failure: Option<Failure>,
     turn: Option<Turn>,
+    /// The answers to interrupts, until all have one.
+    answers: Vec<Resume>,
+    /// The results from this side that the agent has not accepted.
+    given: Vec<Key>,
+    has_own_state: bool,
     hold: Option<Hold>,
     unavailable: bool,
     /// A history is on its way, so what is sent waits for it.
@@ -62,15 +72,42 @@ struct Connection {
     progress: Progress,
     /// The stream ended while the server was being asked to stop; its answer decides what that means.
     ended: Option<Failure>,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Streaming,
+    /// The run has left calls for the host's tools, which wait for its stream to end.
+    Due,
+    /// The stream is over, and the host's tools are running.
+    Acting,
+}
+
+impl Connection {
+    fn new(now: Millis) -> Self {
+        Self { last_heard: now, progress: Progress::Working, ended: None, stage: Stage::Streaming }
+    }
 }
 
 /// What the latest turn started from.
 struct Turn {
     message: Key,
     draft: Draft,
+    /// What it answers, and how.
+    interrupts: Vec<Interrupt>,
     resume: Vec<Resume>,
+    /// The results from this side that the agent accepted with it.
+    told: Vec<Key>,
+    rounds: u32,
     /// The agent has answered it with at least one event.
     accepted: bool,
+}
+
+impl Turn {
+    fn new(message: Key, draft: Draft, interrupts: Vec<Interrupt>, resume: Vec<Resume>) -> Self {
+        Self { message, draft, interrupts, resume, told: Vec::new(), rounds: 0, accepted: false }
+    }
 }
 
 /// The server asked to be left alone.
@@ -87,10 +124,14 @@ impl Chat {
             conversation: Conversation::default(),
             thread_id: new_id(),
             rules: Rules::default(),
+            offers_tools: false,
             new_id,
             connection: None,
             failure: None,
             turn: None,
+            answers: Vec::new(),
+            given: Vec::new(),
+            has_own_state: false,
             hold: None,
             unavailable: false,
             loading: false,
@@ -107,6 +148,7 @@ impl Chat {
         match (&self.failure, &self.conversation.run().status, &self.connection) {
             (Some(failure), ..) => Phase::Failed(failure),
             (_, RunStatus::Open, Some(connection)) => Phase::Running(connection.progress),
+            _ if self.is_acting() => Phase::Running(Progress::Working),
             (_, RunStatus::Interrupted(interrupts), _) => Phase::Interrupted(interrupts),
             _ => Phase::Idle,
         }
@@ -119,7 +161,12 @@ impl Chat {
 
     /// Whether there is a Stop to offer.
     pub fn can_stop(&self) -> bool {
-        self.is_running() && self.rules.cancel != Cancel::None
+        self.is_running() && (self.rules.cancel != Cancel::None || self.is_acting())
+    }
+
+    /// Whether the run is over, and the host's tools are running or about to.
+    pub fn is_acting(&self) -> bool {
+        self.connection.as_ref().is_some_and(|connection| connection.stage != Stage::Streaming)
     }
 
     /// Whether the turn failed, and the agent did not rule out another try.

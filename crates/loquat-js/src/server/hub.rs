@@ -10,6 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::api::{Api, Route};
 use super::files::Files;
 use super::page::name_of;
+use super::post;
 use super::run::Run;
 use super::session::Session;
 use super::shelf::ServerShelf;
@@ -110,6 +111,7 @@ impl Remote for Server {
             }
             (Cue::Cancel, _) => run.iter().filter(|run| run.is_wanted()).for_each(Run::cancel),
             (Cue::Locate(asset), _) => return Files::locate(&self.hub, store, asset).into(),
+            (Cue::Claim(claim), Some(session)) => return post::claim(&session, claim),
             (Cue::Older, Some(session)) => return session.load_older(),
             (Cue::Select(key), Some(session)) => {
                 let chat = store.chat();

@@ -1,10 +1,13 @@
 //! Turns the whole history that a chat offers into a request that holds only what is new.
 
+use std::rc::Rc;
+
 use loquat_core::{Chat, Message, Role, RunInput, UNNUMBERED};
 use loquat_wire::Protocol;
 use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::future_to_promise;
 
-use super::api::{Answer, Route, count, unreadable};
+use super::api::{Answer, Route, count, to_error, unreadable};
 use super::page::{Page, name_of, name_of_number};
 use super::session::Session;
 use crate::js;
@@ -21,13 +24,16 @@ pub(super) struct Post {
     input: RunInput,
     place: Place,
     has_state: bool,
+    /// It has only results and answers, which another tab may have given first.
+    pub is_continuing: bool,
 }
 
 impl Post {
     pub fn new(session: &Session, chat: &Chat, mut input: RunInput) -> Self {
         let (conversation, mut unposted) = (&chat.conversation, session.unposted.borrow_mut());
         let id_of = |key| conversation.entry(key).message.id.clone();
-        unposted.extend(chat.unaccepted().map(id_of));
+        let (is_continuing, is_unheard) = (chat.is_continuing(), chat.unaccepted().is_some());
+        unposted.extend(chat.unaccepted().filter(|_| !is_continuing).map(id_of));
         let is_new = |message: &&Message| {
             matches!(message.role, Role::User | Role::Developer) && unposted.contains(&message.id)
         };
@@ -37,6 +43,7 @@ impl Post {
         let versions = conversation.versions(start).into_iter().map(|key| conversation.entry(key));
         let mut versions = versions.filter(|version| !unposted.contains(&version.message.id));
         let place = match (parent, versions.next()) {
+            _ if is_continuing && is_unheard => Place::End,
             (Some(parent), _) if new.is_empty() => Place::After(name_of(parent)),
             (_, None) => Place::End,
             (Some(parent), _) if parent.number != UNNUMBERED => Place::After(name_of(parent)),
@@ -48,11 +55,12 @@ impl Post {
             input.run_id = run;
         }
         session.open_run.replace(Some((asked, input.run_id.clone())));
-        input.messages = new.into_iter().rev().collect();
+        let results = chat.given(false).into_iter().filter(|_| matches!(place, Place::End));
+        input.messages = results.cloned().chain(new.into_iter().rev()).collect();
         // The server knows better which state a branch begins with.
         input.state.take_if(|state| session.state.borrow().as_ref() == Some(state));
         let has_state = conversation.state().as_object().is_none_or(|state| !state.is_empty());
-        Self { input, place, has_state }
+        Self { input, place, has_state, is_continuing }
     }
 
     pub fn run_id(&self) -> &str {
@@ -82,7 +90,11 @@ impl Post {
         let mut body = Protocol::AgUi.request_body(&self.input);
         if self.is_branch() {
             let request = js::parse(&body);
-            js::set(&js::get(&request, "forwardedProps"), "loquat", &js::object(&[("parentId", &parent)]));
+            let props = js::get(&request, "forwardedProps");
+            let own =
+                Some(js::get(&props, "loquat")).filter(JsValue::is_object).unwrap_or_else(|| js::object(&[]));
+            js::set(&own, "parentId", &parent);
+            js::set(&props, "loquat", &own);
             body = js::stringify(&request);
         }
         let answer =
@@ -91,4 +103,15 @@ impl Post {
         session.unposted.take();
         Ok(count(&answer, "eventId"))
     }
+}
+
+/// Posts a claim on the calls that are open as of the last event here, and gives a promise of the answer.
+pub(super) fn claim(session: &Rc<Session>, claim: &JsValue) -> JsValue {
+    js::set(claim, "eventId", &(session.cursor.get() as f64).into());
+    let (session, body) = (session.clone(), js::stringify(claim));
+    let asking = async move {
+        let route = Route::of(&session.thread, &["/claim"]);
+        session.hub.api.json("POST", route, Some(&body)).await.map_err(to_error)
+    };
+    future_to_promise(asking).into()
 }

@@ -54,6 +54,10 @@ impl Run {
                     let is_current = event_id == run.session.cursor.get() && !post.rewinds_state();
                     run.follow(is_current).await;
                 }
+                Err(Failure { kind: FailureKind::Busy, .. }) if post.is_continuing => {
+                    run.is_posted.set(true);
+                    run.follow(false).await;
+                }
                 Err(failure) => run.end(failure),
             }
         });

@@ -100,6 +100,8 @@ impl Session {
             self.open_run.take();
         }
         store.command(&mut |chat, now| {
+            // What the host wrote goes to the server with the next run.
+            let keeps_state = chat.has_own_state() && running.is_none();
             let conversation = &mut chat.conversation;
             let joint = messages.first().and_then(|first| conversation.position_of_number(first.number));
             let from = joint.filter(|_| position > self.position.get()).unwrap_or(0);
@@ -107,7 +109,8 @@ impl Session {
                 self.position.set(position);
             }
             conversation.adopt_page(from, std::mem::take(&mut messages), running.is_some());
-            if let Some(state) = state.as_ref().filter(|state| *state != conversation.state()) {
+            if let Some(state) = state.as_ref().filter(|state| !keeps_state && *state != conversation.state())
+            {
                 conversation.set_state(state.clone());
             }
             if conversation.title() != title.as_deref() {

@@ -109,7 +109,7 @@ impl Keeper for Threads {
         }
         let was_running = front.threads().items.iter().any(|thread| thread.id == id && thread.running);
         // While an answer streams, only the closing of the page is worth a write.
-        if !(running && was_running) {
+        if !(running && was_running) || store.chat().is_acting() {
             self.save(front, store);
         }
         if running && !was_running {

@@ -3,13 +3,14 @@
 //! This is a stored format. See "Browser storage" in `docs/threads.md`.
 
 use js_sys::Date;
-use loquat_core::{Body, Chat, Conversation, Draft, Ending, Message, Node, Part, Rating};
+use loquat_core::{Body, Chat, Conversation, Draft, Ending, Message, Node, Part, Rating, RunStatus};
 use loquat_wire::{ag_ui, json};
 use wasm_bindgen::JsValue;
 
 use super::shelf::Kept;
-use crate::handle::to_value;
+use crate::handle::{read_interrupts, to_value};
 use crate::js::{self, stringify};
+use crate::snapshot::describe_interrupt;
 
 const VERSION: f64 = 1.0;
 
@@ -47,10 +48,16 @@ pub(super) fn write(chat: &Chat, title: &str, running: bool, stamp: &str) -> Str
         ("stamp", &stamp.into()),
         ("running", &running.into()),
     ]);
+    let waiting =
+        if let RunStatus::Interrupted(waiting) = &conversation.run().status { &waiting[..] } else { &[] };
     let rest = js::object(&[
         ("nodes", &js::list(&mut nodes.iter().map(describe))),
         ("state", &js::parse(&json::to_string(conversation.state()))),
-        ("unfinished", &(chat.is_running() || chat.can_retry() && refused(chat).is_none()).into()),
+        ("interrupts", &js::list(&mut waiting.iter().map(describe_interrupt))),
+        (
+            "unfinished",
+            &(chat.is_running() && !chat.is_acting() || chat.can_retry() && refused(chat).is_none()).into(),
+        ),
     ]);
     [stringify(&head), ag_ui::messages_to_json(nodes.iter().map(|node| node.message)), stringify(&rest)]
         .join("\n")
@@ -74,6 +81,7 @@ pub(super) fn read(record: &str) -> Result<Kept, JsValue> {
     conversation.set_state(to_value(&js::get(&rest, "state"))?.ok_or_else(damaged)?);
     conversation
         .set_title(js::get(&head, "title").as_string().filter(|_| js::get(&head, "named").is_truthy()));
+    conversation.mark_interrupted(read_interrupts(&rest));
     Ok(Kept {
         conversation,
         draft: String::new(),

@@ -1,6 +1,7 @@
 //! The routes. `docs/http.md` and `openapi.json` describe them.
 
 mod agent;
+mod claim;
 mod messages;
 mod models;
 mod request;
@@ -41,6 +42,7 @@ pub fn router(runs: &Arc<Runs>, access: &Access) -> Router {
         .route("/threads", get(threads::list))
         .route("/threads/{id}", get(threads::get).patch(threads::rename).delete(threads::delete))
         .route("/threads/{id}/cancel", post(runs::cancel))
+        .route("/threads/{id}/claim", post(claim::claim))
         .route("/threads/{id}/events", get(runs::events))
         .route("/threads/{id}/export", get(transfer::export))
         .route("/threads/{id}/import", post(transfer::import))

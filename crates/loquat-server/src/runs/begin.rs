@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use loquat_core::{Event, EventKind, Interrupt, Message, Resume, Role, RunInput, RunOutcome};
+use loquat_core::{Event, EventKind, Message, Resume, Role, RunInput};
 use loquat_wire::Protocol;
 use serde_json::{Value, json};
 
+use super::answers::{join_results, take_messages};
 use super::draft::Draft;
 use super::history::{Placing, place_whole};
-use super::open::close_turn;
-use super::read_events;
 use super::slots::Slot;
 use crate::Problem;
 use crate::store::runs::{self, Place, Run};
@@ -89,7 +88,7 @@ impl Request {
             numbers.truncate(kept);
             new
         } else {
-            with_closers(sql, &thread, &history, &mut input)?
+            take_messages(sql, &thread, &history, &mut input, matches!(placing, Placing::AtEnd))?
         };
         if new.is_empty() && !history.is_empty() {
             messages::set_ending(sql, &thread, thread.leaf, None)?;
@@ -118,6 +117,7 @@ impl Request {
         if !is_plain {
             // A retry tells an agent that remembers its question again.
             input.messages = history[if remembers { base - usize::from(asks_again) } else { 0 }..].to_vec();
+            join_results(&mut input.messages);
             input.state = Some(state.clone());
         }
         let draft = Draft::new(numbers, history, state, base);
@@ -157,29 +157,6 @@ fn branch(
 pub fn branching_off() -> Problem {
     let detail = "This agent keeps its own memory, so earlier messages cannot be changed.";
     Problem::new(StatusCode::BAD_REQUEST, detail).code("branching_off")
-}
-
-/// Takes the request's messages. If a person speaks in them, the last turn is closed first.
-fn with_closers(
-    sql: &mut dyn Sql,
-    thread: &Thread,
-    history: &[Message],
-    input: &mut RunInput,
-) -> Result<Vec<Message>> {
-    let mut new = std::mem::take(&mut input.messages);
-    let spoken = new.iter().position(|message| message.role == Role::User);
-    let Some(spoken) = spoken.filter(|_| !history.is_empty()) else { return Ok(new) };
-    let interrupts = runs::ending_at(sql, thread.key, thread.leaf)?.map(interrupts_of).unwrap_or_default();
-    let results = close_turn(history.iter().chain(&new[..spoken]), &interrupts, &mut input.resume);
-    new.splice(spoken..spoken, results);
-    Ok(new)
-}
-
-fn interrupts_of(run: Run) -> Vec<Interrupt> {
-    match read_events(run.closing.lines()).pop().map(|event| event.kind) {
-        Some(EventKind::RunFinished { outcome: Some(RunOutcome::Interrupted(interrupts)), .. }) => interrupts,
-        _ => Vec::new(),
-    }
 }
 
 /// The state that the run begins with, which is stored as the thread's.

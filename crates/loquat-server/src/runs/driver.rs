@@ -13,12 +13,13 @@ use loquat_core::{Event, EventKind, Extension, RunInput};
 use loquat_wire::ag_ui::{restatement, thoughts_among, write_sse};
 use tokio::time::{Instant, sleep, timeout};
 
+use super::answers::cancel_calls;
 use super::begin::Opening;
 use super::draft::{Draft, Outcome};
 use super::finish::{CUT_OFF, Logged, cancelled, finish, status_of};
 use super::live::{Listing, Live, Stop};
 use super::log::WRITE_BYTES;
-use super::open::{OpenItems, close_turn};
+use super::open::OpenItems;
 use super::short::result_event;
 use super::slots::Slot;
 use super::{Runs, Tap, run_error};
@@ -267,7 +268,7 @@ impl Driver {
             let (thread_id, run_id) = (tap.thread_id.clone(), self.run_id.clone());
             tap.write(&EventKind::RunStarted { thread_id, run_id, parent_run_id: None, input: None }.into());
         }
-        let results = close_turn(self.draft.conversation().messages(), &[], &mut Vec::new());
+        let results = cancel_calls(&mut self.draft.conversation().messages(), &[]);
         self.open.closers().chain(results.into_iter().map(result_event)).for_each(|event| self.record(event));
         cancelled(&self.name.id, &self.run_id)
     }

@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use loquat_core::{Body, Message, Role, Source};
-
-use super::open::open_calls;
+use loquat_core::{Body, Message, Role, Source, open_calls};
 
 /// What a request's messages are.
 pub enum Placing {
@@ -54,7 +52,8 @@ pub fn place_whole(
         overlap(stored, &stored_turns[first.unwrap_or(0)..], sent, &sent_turns)
     };
     // A client may answer a call and speak in one request.
-    let mut open: HashSet<_> = open_calls(stored[..kept].iter()).into_iter().collect();
+    let mut open: HashSet<_> =
+        open_calls(&mut stored[..kept].iter(), &[]).into_iter().map(|call| call.id.as_str()).collect();
     let turn = sent_turns.iter().rfind(|&&at| at < known).map_or(known, |&at| at);
     let results =
         sent[turn..known].iter().filter(|message| message.tool_call_id().is_some_and(|id| open.remove(id)));

@@ -9,6 +9,7 @@
 //!
 //! Invariant: a run's closing event is sent only after the run is stored.
 
+mod answers;
 mod begin;
 mod draft;
 mod driver;

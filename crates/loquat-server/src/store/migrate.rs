@@ -4,11 +4,14 @@ use super::sql::{Dialect, params};
 use super::{Sql, StoreError};
 
 /// One step: what both databases run, then what only SQLite and only PostgreSQL do.
-const MIGRATIONS: [[&str; 3]; 1] = [[
-    include_str!("migrations/1.sql"),
-    include_str!("migrations/1.sqlite.sql"),
-    include_str!("migrations/1.postgres.sql"),
-]];
+const MIGRATIONS: [[&str; 3]; 2] = [
+    [
+        include_str!("migrations/1.sql"),
+        include_str!("migrations/1.sqlite.sql"),
+        include_str!("migrations/1.postgres.sql"),
+    ],
+    [include_str!("migrations/2.sql"), "", ""],
+];
 
 /// The storage format that this version writes. It migrates older ones and refuses newer ones.
 pub const FORMAT_VERSION: i64 = MIGRATIONS.len() as i64;

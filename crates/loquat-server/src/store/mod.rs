@@ -3,6 +3,7 @@
 //! The queries are written once, as plain functions of a [`Sql`] connection. Only search, notices
 //! between processes and a part of the migrations differ by database.
 
+pub(crate) mod claims;
 mod error;
 pub(crate) mod messages;
 mod migrate;

@@ -118,6 +118,7 @@ impl Thread {
     pub fn delete(self, sql: &mut dyn Sql) -> Result<()> {
         search::forget(sql, messages::ids(self.key))?;
         for delete in [
+            "DELETE FROM claims WHERE thread = ?1",
             "DELETE FROM log WHERE thread = ?1",
             "DELETE FROM runs WHERE thread = ?1",
             "DELETE FROM messages WHERE thread = ?1",

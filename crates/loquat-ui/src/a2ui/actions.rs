@@ -43,7 +43,7 @@ pub fn take(handle: &Handle, press: Press) {
                 action["userMessage"] = user_message.into();
             }
             let mut extras = json!({});
-            extras["a2uiAction"]["userAction"] = action.clone();
+            extras[loquat_core::A2UI_ACTION]["userAction"] = action.clone();
             if surface.sends_data {
                 extras["a2uiClientDataModel"]["version"] = (*surface.version).into();
                 extras["a2uiClientDataModel"]["surfaces"][&surface.id] = surface.data.clone();

@@ -7,7 +7,7 @@ mod reader;
 mod write_event;
 mod write_message;
 
-use loquat_core::{Diagnostic, Event, EventKind, MediaKind, Message, Role, RunInput};
+use loquat_core::{Diagnostic, Event, EventKind, Interrupt, MediaKind, Message, Role, RunInput};
 
 use crate::json::{self, Json, Names, Object, read_strictly};
 
@@ -84,6 +84,20 @@ pub fn message_from_json(text: &str) -> Option<Message> {
         Object::read(json, "a message", report, &mut |object| message = read_message::message(object));
     });
     message
+}
+
+/// An interrupt as an AG-UI object.
+pub fn interrupt_to_json(interrupt: &Interrupt) -> String {
+    json::Writer::build(&mut |writer| write_event::interrupt(writer, interrupt))
+}
+
+/// Reads the `interrupts` of a JSON object, keeping all that can be understood.
+pub fn interrupts_from_json(text: &str) -> Vec<Interrupt> {
+    let mut interrupts = Vec::new();
+    let _ = read_strictly(text, &mut |json, report| {
+        Object::read(json, "a history", report, &mut |object| interrupts = read_event::interrupts(object));
+    });
+    interrupts
 }
 
 /// An event as an AG-UI object, with no SSE framing.

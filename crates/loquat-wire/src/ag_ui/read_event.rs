@@ -175,19 +175,7 @@ fn run_outcome(object: &mut Object) -> Option<RunOutcome> {
         "success" => Some(RunOutcome::Success { pending_calls: object.strings("pendingToolCallIds") }),
         "cancelled" => Some(RunOutcome::Cancelled),
         "interrupt" => {
-            let mut interrupts = Vec::new();
-            object.each("interrupts", "an interrupt", &mut |object| {
-                interrupts.push(Interrupt {
-                    id: object.string("id"),
-                    reason: object.string("reason"),
-                    message: object.optional("message"),
-                    tool_call_id: object.optional("toolCallId"),
-                    response_schema: object.value("responseSchema"),
-                    expires_at: object.optional("expiresAt"),
-                    metadata: object.map("metadata"),
-                    subagent: object.optional("subagentRunId"),
-                });
-            });
+            let interrupts = interrupts(object);
             if interrupts.is_empty() {
                 object.wrong("interrupts", "one or more");
             }
@@ -198,6 +186,23 @@ fn run_outcome(object: &mut Object) -> Option<RunOutcome> {
             None
         }
     }
+}
+
+pub(super) fn interrupts(object: &mut Object) -> Vec<Interrupt> {
+    let mut interrupts = Vec::new();
+    object.each("interrupts", "an interrupt", &mut |object| {
+        interrupts.push(Interrupt {
+            id: object.string("id"),
+            reason: object.string("reason"),
+            message: object.optional("message"),
+            tool_call_id: object.optional("toolCallId"),
+            response_schema: object.value("responseSchema"),
+            expires_at: object.optional("expiresAt"),
+            metadata: object.map("metadata"),
+            subagent: object.optional("subagentRunId"),
+        });
+    });
+    interrupts
 }
 
 fn usage(object: &mut Object) -> Vec<Usage> {

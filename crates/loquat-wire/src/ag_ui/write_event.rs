@@ -224,7 +224,7 @@ fn run_outcome(writer: &mut json::Writer, outcome: &RunOutcome) {
     writer.close(b'}');
 }
 
-fn interrupt(writer: &mut json::Writer, interrupt: &Interrupt) {
+pub(super) fn interrupt(writer: &mut json::Writer, interrupt: &Interrupt) {
     writer
         .open(b'{')
         .text("id", &interrupt.id)

@@ -21,7 +21,27 @@ pub(crate) fn request_body(input: &RunInput) -> String {
         if let Some(id) = continued {
             writer.text("messageId", id);
         }
+        offer(writer, input);
     })
+}
+
+/// The format has no place for the host's tools and context, so they go where its routes usually look.
+fn offer(writer: &mut Writer, input: &RunInput) {
+    let is_free = |name| input.forwarded_props.as_ref().is_none_or(|extras| extras.get(name).is_none());
+    if !input.tools.is_empty() && is_free("tools") {
+        writer.key("tools").open(b'{');
+        for tool in &input.tools {
+            let mut fields = json::single("description", tool.description.as_str().into());
+            set(&mut fields, "parameters", tool.parameters.clone().unwrap_or_default());
+            writer.entry(&tool.name, &Value::Object(fields));
+        }
+        writer.close(b'}');
+    }
+    if !input.context.is_empty() && is_free("context") {
+        writer.list("context", &input.context, |writer, entry| {
+            writer.open(b'{').text("description", &entry.description).text("value", &entry.value).close(b'}');
+        });
+    }
 }
 
 fn is_answer(message: &Message) -> bool {

@@ -1,0 +1,45 @@
+//! What a turn has left unanswered, and how that is closed.
+
+use crate::{Interrupt, Message, Resume, Role, ToolCall};
+
+/// The result, and the error, of a tool call that was stopped or left behind by a new message.
+pub const CANCELLED_CALL: &str = "The call was cancelled before it had a result.";
+
+/// The last turn's calls that have no result and that none of `interrupts` asks about, in order.
+pub fn open_calls<'a>(
+    messages: &mut dyn DoubleEndedIterator<Item = &'a Message>,
+    interrupts: &[Interrupt],
+) -> Vec<&'a ToolCall> {
+    let mut settled: Vec<&str> =
+        interrupts.iter().filter_map(|asked| asked.tool_call_id.as_deref()).collect();
+    let mut open = Vec::new();
+    for message in messages.rev().take_while(|message| message.role != Role::User) {
+        settled.extend(message.tool_call_id());
+        for call in message.tool_calls().rev() {
+            match settled.iter().rposition(|id| *id == call.id) {
+                Some(at) => drop(settled.swap_remove(at)),
+                None => open.push(call),
+            }
+        }
+    }
+    open.reverse();
+    open
+}
+
+impl Message {
+    /// The result of a call: its output, or why it failed.
+    pub fn result(id: String, call_id: &str, outcome: Result<&str, &str>) -> Self {
+        let (Ok(text) | Err(text)) = outcome;
+        let mut result = Self::with_text(id, Role::Tool, text);
+        let details = result.details.edit();
+        (details.tool_call_id, details.error) = (Some(call_id.into()), outcome.err().map(String::from));
+        result
+    }
+}
+
+impl Interrupt {
+    /// The answer that dismisses it.
+    pub fn dismissal(&self) -> Resume {
+        Resume { interrupt_id: self.id.clone(), cancelled: true, ..Resume::default() }
+    }
+}

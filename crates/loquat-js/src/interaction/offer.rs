@@ -1,0 +1,141 @@
+//! Adds the host's tools, context and properties to a run's input.
+
+use std::rc::{Rc, Weak};
+
+use js_sys::Object;
+use loquat_core::{Chat, Context, FailureKind, Interrupt, Message, Metadata, Role, RunInput, Tool};
+use loquat_wire::Protocol;
+use serde_json::Value;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::spawn_local;
+
+use super::schema;
+use crate::handle::to_value;
+use crate::link::Link;
+use crate::{js, refusal, server};
+
+pub(super) fn offer(link: Weak<Link>, mut input: RunInput) {
+    let Some((options, choice)) = link
+        .upgrade()
+        .map(|link| (link.settings.options.clone(), link.store().foremost().choice.borrow().clone()))
+    else {
+        return;
+    };
+    spawn_local(async move {
+        let added = add(&options, &choice, &mut input).await;
+        Link::later(&link, move |link| match added {
+            Ok(()) => {
+                fit(link, &mut input);
+                link.start(input);
+            }
+            Err(error) => link.fail(&refusal::of_error(&error, FailureKind::Setup)),
+        });
+    });
+}
+
+async fn add(options: &JsValue, choice: &JsValue, input: &mut RunInput) -> Result<(), JsValue> {
+    input.tools = tools(&js::get(options, "tools"))?;
+    let run = js::strings(&[("threadId", Some(&input.thread_id)), ("runId", Some(&input.run_id))]);
+    input.context = context(&current(options, "context", &run).await?)?;
+    // As JSON, a catalog is its schemas without its renderers.
+    let catalog = js::stringify(&js::get(options, "catalog"));
+    if catalog.starts_with('{') {
+        input.context.push(Context { description: "A2UI Custom Catalog".into(), value: catalog });
+    }
+    let mut props = match to_value(&current(options, "forwardedProps", &run).await?)? {
+        Some(Value::Object(props)) => props,
+        None | Some(Value::Null) => Metadata::new(),
+        Some(_) => return Err("The forwardedProps property must be an object.".into()),
+    };
+    if let Some(Value::Object(extras)) = input.forwarded_props.take() {
+        props.extend(extras);
+    }
+    if let Some(Value::Object(chosen)) = to_value(choice)? {
+        chosen.into_iter().for_each(|(name, value)| set_within(&mut props, "loquat", &name, value));
+    }
+    input.forwarded_props = (!props.is_empty()).then_some(Value::Object(props));
+    Ok(())
+}
+
+/// An option that may be a function, which may be async.
+async fn current(options: &JsValue, name: &str, run: &JsValue) -> Result<JsValue, JsValue> {
+    let given = js::get(options, name);
+    if given.is_function() { js::settled(js::call(&given, options, &[run])).await } else { Ok(given) }
+}
+
+fn tools(registry: &JsValue) -> Result<Vec<Tool>, JsValue> {
+    let names = if registry.is_object() {
+        js::items(&Object::keys(registry.unchecked_ref::<Object>()))
+    } else {
+        Vec::new()
+    };
+    let mut tools = Vec::new();
+    for name in names.iter().filter_map(JsValue::as_string) {
+        let entry = js::get(registry, &name);
+        if name != "*" && js::get(&entry, "handler").is_function() {
+            let parameters = schema::describe(&js::get(&entry, "parameters"))
+                .map_err(|_| js::error(&["The parameters of the tool ", &name, " must be a JSON Schema."]))?;
+            let description = js::text(&entry, "description");
+            tools.push(Tool { name, description, parameters: Some(parameters), metadata: None });
+        }
+    }
+    Ok(tools)
+}
+
+fn context(entries: &JsValue) -> Result<Vec<Context>, JsValue> {
+    let malformed = || JsValue::from("The context property must be a list of {description, value}.");
+    if entries.is_truthy() && !js_sys::Array::is_array(entries) {
+        return Err(malformed());
+    }
+    let read = |entry: &JsValue| {
+        let (description, value) = (js::get(entry, "description").as_string(), js::get(entry, "value"));
+        let value = if value.is_string() { value } else { js_sys::JSON::stringify(&value)?.into() };
+        Ok(Context {
+            description: description.ok_or_else(malformed)?,
+            value: value.as_string().unwrap_or_default(),
+        })
+    };
+    js::items(entries).iter().map(read).collect()
+}
+
+/// Adapts the input to what its agent reads and already knows.
+fn fit(link: &Rc<Link>, input: &mut RunInput) {
+    let store = link.store();
+    let chat = store.chat();
+    // An adapter that reads `resume` prefers it.
+    if let [answer] = &input.resume[..]
+        && let Some(payload) = answer.payload.clone().filter(|_| !answer.cancelled)
+        && chat.interrupts().iter().any(Interrupt::is_from_langgraph)
+        && let Value::Object(props) = input.forwarded_props.get_or_insert(Value::Object(Metadata::new()))
+    {
+        set_within(props, "command", "resume", payload);
+    }
+    let settings = &link.settings;
+    let is_direct = settings.transport.is_none() && !server::is_named(&settings.options);
+    if is_direct && js::get(&settings.options, "memory") == "agent" {
+        input.messages =
+            news(&chat, std::mem::take(&mut input.messages), settings.protocol.unwrap_or_default());
+    }
+}
+
+/// What an agent that keeps the history has not heard.
+fn news(chat: &Chat, mut history: Vec<Message>, protocol: Protocol) -> Vec<Message> {
+    let is_said = |message: &Message| matches!(message.role, Role::User | Role::Developer);
+    if !chat.is_continuing() {
+        let unheard = history.iter().rev().take_while(|message| is_said(message)).count();
+        let said = history.split_off(history.len() - unheard);
+        let results = chat.given(true).into_iter().filter(|_| protocol == Protocol::AgUi);
+        return results.cloned().chain(said).collect();
+    }
+    match protocol {
+        // A result is part of the message that made its call.
+        Protocol::AiSdk => history.split_off(history.iter().rposition(is_said).map_or(0, |at| at + 1)),
+        _ => chat.given(true).into_iter().cloned().collect(),
+    }
+}
+
+fn set_within(props: &mut Metadata, group: &str, name: &str, value: Value) {
+    if let Value::Object(group) = props.entry(group).or_insert(Value::Object(Metadata::new())) {
+        group.insert(name.into(), value);
+    }
+}
