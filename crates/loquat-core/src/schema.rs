@@ -107,8 +107,8 @@ impl Checker<'_> {
             Value::Number(number) => (number.as_f64().unwrap_or_default(), ["minimum", "maximum"], ""),
             _ => return Ok(()),
         };
-        let bounds: [(_, _, fn(&f64, &f64) -> bool); 4] = [
-            (least, "must be at least ", f64::ge),
+        let bounds = [
+            (least, "must be at least ", f64::ge as fn(&f64, &f64) -> bool),
             (most, "must be at most ", f64::le),
             ("exclusiveMinimum", "must be above ", f64::gt),
             ("exclusiveMaximum", "must be below ", f64::lt),

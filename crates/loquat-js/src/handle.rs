@@ -65,7 +65,7 @@ impl ChatStore {
     /// Calls `listener` with each wire event, from the next run on. Returns the function that ends this.
     #[wasm_bindgen(js_name = onEvent)]
     pub fn on_event(&self, listener: JsValue) -> JsValue {
-        self.0.listeners.add(Topic::Event, listener)
+        self.0.on_event(listener)
     }
 
     /// Calls `listener` with each signal for the host. Returns the function that ends this.

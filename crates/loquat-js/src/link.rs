@@ -24,6 +24,8 @@ pub(crate) struct Link {
     pub store: RefCell<Rc<Store>>,
     pub settings: Settings,
     decoder: RefCell<Option<Decoder>>,
+    run_id: RefCell<String>,
+    started: u64,
     /// While the format's code is loading, the tasks that wait for it.
     held: RefCell<Option<VecDeque<Task>>>,
     /// Whether any event has come.
@@ -40,6 +42,8 @@ impl Link {
             store: RefCell::new(store.clone()),
             settings,
             decoder: RefCell::default(),
+            run_id: RefCell::default(),
+            started: js::now(),
             held: RefCell::default(),
             understood: Cell::new(false),
             spoiled: RefCell::default(),
@@ -112,6 +116,7 @@ impl Link {
     }
 
     fn set_decoder(&self, decoder: Decoder, input: &RunInput) {
+        self.run_id.replace(input.run_id.clone());
         let decoder = decoder.answering(input).skip_raw();
         let is_observed = self.store().foremost().listeners.has(Topic::Event);
         self.decoder.replace(Some(if is_observed { decoder } else { decoder.merge_deltas() }));
@@ -219,6 +224,8 @@ impl Sink for Delivery<'_> {
                 ("protocol", &protocol.name().into()),
                 ("name", &name.into()),
                 ("data", &data.into()),
+                ("runId", &self.link.run_id.borrow().as_str().into()),
+                ("elapsed", &((js::now() - self.link.started) as u32).into()),
             ])
         });
     }

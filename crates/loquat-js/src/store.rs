@@ -146,6 +146,11 @@ impl Store {
         self.listeners.add(Topic::Custom, listener)
     }
 
+    /// The same for each event as it came over the wire.
+    pub fn on_event(&self, listener: JsValue) -> JsValue {
+        self.listeners.add(Topic::Event, listener)
+    }
+
     /// The chat, for reading.
     pub fn chat(&self) -> Ref<'_, Chat> {
         self.chat.borrow()

@@ -9,7 +9,7 @@ use web_sys::Element;
 use crate::context::language_of;
 use crate::strings::{GERMAN, is_german};
 use crate::surface::Surface;
-use crate::{Behaviour, layout, parts};
+use crate::{Behaviour, inspector, layout, parts};
 
 pub struct StoreElement {
     store: Rc<Store>,
@@ -31,6 +31,7 @@ impl StoreElement {
             && match host.local_name().as_str() {
                 _ if await_language(host) => true,
                 "loquat-rail" => await_chunk(&layout::LAYOUT, host),
+                "loquat-inspector" => await_chunk(&inspector::INSPECTOR, host),
                 "loquat-chat" => layout::is_wanted(host) && await_chunk(&layout::LAYOUT, host),
                 "loquat-transcript" | "loquat-composer" | "loquat-followups" | "loquat-provider" => false,
                 _ => await_chunk(&parts::PARTS, host),

@@ -3,6 +3,7 @@
 //! Invariant: the DOM is built from nodes, never from an HTML string, and no input causes a panic.
 
 mod a2ui;
+mod asking;
 mod composer;
 mod context;
 mod copy;
@@ -10,6 +11,7 @@ mod dom;
 mod element;
 mod hosted;
 mod icons;
+mod inspector;
 mod layout;
 mod lazy;
 mod markdown;
@@ -22,6 +24,7 @@ mod strings;
 mod styles;
 mod surface;
 mod transcript;
+mod words;
 
 use std::cell::RefCell;
 use std::rc::Rc;

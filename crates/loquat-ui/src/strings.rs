@@ -66,7 +66,6 @@ strings! {
     Incomplete "Incomplete." "Unvollständig."
     Input "Input" "Eingabe"
     InputTokens "{n} in" "{n} ein"
-    Interrupted "The agent is waiting for an answer" "Der Agent wartet auf eine Antwort"
     Jump "Jump to latest" "Zum Ende springen"
     KeyControl "Ctrl" "Strg"
     KeyEnter "Enter" "Enter"

@@ -15,7 +15,7 @@ use crate::dom::{self, Listener};
 use crate::markdown::links;
 use crate::strings::Say;
 use crate::transcript::Transcript;
-use crate::{hosted, layout, parts, styles};
+use crate::{hosted, inspector, layout, parts, styles};
 
 const STYLES: &str = concat!(
     include_str!("../styles/shell.css"),
@@ -144,6 +144,7 @@ fn pieces(context: &Rc<Context>, tag: &str, stand_in: Option<Element>) -> Pieces
         ("loquat-transcript", ..) => pieces.push(Transcript::new(context, root)),
         ("loquat-composer", ..) => pieces.push(Composer::new(context, &footer(root), None)),
         ("loquat-followups", ..) => pieces.push(Followups::new(context, root)),
+        ("loquat-inspector", ..) => pieces.extend(inspector::INSPECTOR.get().map(|new| new(context))),
         ("loquat-rail", Some(layout), _) => pieces.push((layout.rail)(context, root)),
         (_, _, Some(parts)) if tag != "loquat-rail" => pieces.push((parts.piece)(context, tag)),
         _ => drop(dom::words(root, "small", "", &context.say(Say::NotLoaded))),

@@ -4,7 +4,7 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 /** @typedef {'ag-ui' | 'ai-sdk' | 'agentkit' | 'agentic-sse'} Protocol */
 /** @typedef {{ threadId: string, runId: string }} Run */
 /** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
-/** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
+/** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown, interrupts?: Interrupt[] }} History */
 /** @typedef {{ id: string, title?: string, running?: boolean }} Thread */
 /** @typedef {{ threadId: string, title: string, snippet: string, updatedAt: number, messageId?: string }} Hit */
 /** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
@@ -12,7 +12,7 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 /**
  * A host's own way to an agent.
  * @typedef {object} Transport
- * @property {(turn: Turn, onFrame: (frame?: object) => void, signal: AbortSignal, run: Run & { messages: Message[] }) => Promise<void>} streamTurn
+ * @property {(turn: Turn, onFrame: (frame?: object) => void, signal: AbortSignal, run: Run & { messages: Message[], state: unknown, tools: object[], context: ContextEntry[], resume?: object[] }) => Promise<void>} streamTurn
  * @property {Protocol} [protocol] The format of its frames, else known by the first one.
  * @property {{ cancel?: 'server' | 'disconnect' | 'none', attachments?: boolean, threads?: boolean, history?: boolean, branches?: boolean }} [capabilities]
  * @property {() => Promise<void>} [cancelTurn] Resolves once the server has stopped the run.
@@ -23,6 +23,16 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @property {(threadId: string, title: string) => Promise<void>} [renameThread]
  * @property {(threadId: string) => Promise<void>} [deleteThread]
  */
+
+/**
+ * A tool that runs on this side. Its output, or the message of what it throws, goes to the agent.
+ * @typedef {object} FrontendTool
+ * @property {string} description
+ * @property {object} [parameters] A JSON Schema, or a Standard Schema that can give one.
+ * @property {(args: any, call: { toolCallId: string, threadId: string, signal: AbortSignal }) => unknown} handler
+ */
+/** @typedef {{ description: string, value: unknown }} ContextEntry */
+/** @typedef {{ id: string, reason: string, message?: string, toolCallId?: string, responseSchema?: object, expiresAt?: string, metadata?: Record<string, any> }} Interrupt */
 
 /**
  * Read anew for each run.
@@ -37,7 +47,11 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @property {'disconnect' | 'none'} [cancel] What Stop does at an endpoint.
  * @property {number | string} [silenceTimeout] In milliseconds; 0 for none.
  * @property {Transport} [transport] Takes the place of the endpoint.
- * @property {'agent'} [memory] The agent keeps the history itself, so nothing can be edited or answered anew.
+ * @property {'agent'} [memory] The agent keeps the history itself, so it is sent only what is new, and nothing can be edited or answered anew.
+ * @property {Record<string, Partial<FrontendTool>>} [tools] Those with a handler are offered to the agent.
+ * @property {number | string} [maxToolRounds] How many runs in a row may follow from those tools alone.
+ * @property {ContextEntry[] | ((run: Run) => ContextEntry[] | Promise<ContextEntry[]>)} [context] What the agent should know of the page.
+ * @property {object | ((run: Run) => object | Promise<object>)} [forwardedProps] Goes to the agent with every run.
  * @property {boolean} [attachments] Files may go to an endpoint, inside the message.
  * @property {string} [accept] Which files may be attached, as for a file input.
  * @property {string} [persist] Keeps the threads in the browser's storage, under this key.
@@ -70,7 +84,8 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @property {string[]} followups
  * @property {{ title?: string, url?: string }[]} citations
  * @property {{ input?: number, output?: number }} [usage]
- * @property {{ id: string, reason: string, message?: string, toolCallId?: string }[]} interrupts
+ * @property {Interrupt[]} interrupts
+ * @property {string[]} unanswered
  * @property {string[]} queue
  * @property {{ assetId: string, name: string, mimeType: string, previewUrl?: string }[]} pending
  * @property {{ id: string, name: string, progress?: number, error?: string }[]} uploads
@@ -84,11 +99,17 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @typedef {object} Store
  * @property {() => Snapshot} snapshot
  * @property {(listener: (changes: { from?: number, messages: number[], state: boolean }) => void) => () => void} subscribe
- * @property {(listener: (event: { protocol: Protocol, name: string, data: string }) => void) => () => void} onEvent
+ * @property {(listener: (event: { protocol: Protocol, name: string, data: string, runId: string, elapsed: number }) => void) => () => void} onEvent
  * @property {(listener: (signal: { name: string, value: any, threadId?: string }) => void) => () => void} onCustom
  * @property {(text: string, extras?: Record<string, unknown>) => void} send
  * @property {() => void} stop
  * @property {() => void} retry
+ * @property {(state: unknown) => void} setState
+ * @property {(interruptId: string, payload?: unknown) => void} respond
+ * @property {(interruptId: string) => void} approve
+ * @property {(interruptId: string, reason?: string) => void} decline
+ * @property {() => void} runTools
+ * @property {() => void} cancelTools
  * @property {(index: number, text: string) => void} edit
  * @property {(index: number) => void} regenerate
  * @property {(index: number) => { count: number, shown?: number }} versions

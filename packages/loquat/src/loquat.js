@@ -48,12 +48,12 @@
 /** @typedef {{ role: 'user' | 'developer', content: unknown } | void} Reply */
 /**
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
- * @typedef {Pick<Options, 'transport' | 'headers' | 'body'> & {
+ * @typedef {Pick<Options, 'transport' | 'headers' | 'body' | 'context' | 'forwardedProps'> & {
  *   fences?: Record<string, Renderer<Fence>>,
  *   references?: Reference[],
  *   taskReferences?: TaskReferences,
  *   cards?: Record<string, Renderer<Card>>,
- *   tools?: Record<string, ToolLook>,
+ *   tools?: Record<string, ToolLook & Partial<FrontendTool>>,
  *   strings?: Record<string, string | ((value: any) => string)>,
  *   prompts?: (Prompt | { title: string, prompts: Prompt[] })[],
  *   commands?: Suggestions,
@@ -68,7 +68,7 @@
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
-/** @import { History, Options, Store } from './core.js' */
+/** @import { FrontendTool, History, Options, Store } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {
@@ -134,9 +134,9 @@ const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, 
 /** @param {string} names */
 const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
-const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
+const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences references taskReferences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');
@@ -145,7 +145,7 @@ const REDRAWING = words('fences references taskReferences cards strings prompts'
 const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp ? String(part) : part));
 
 /** @param {string} property */
-const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
+const attributeOf = (property) => property.replace(/[A-Z]/g, '-$&').toLowerCase();
 
 /**
  * Reads an element's properties without keeping it alive: the garbage collector cannot free what
@@ -446,7 +446,7 @@ export class LoquatMarkdown extends LoquatElement {
 }
 
 // Owners come first, so that a piece finds its own upgraded.
-const classes = words('transcript composer followups thinking cards rail proposal proposals surface').map((name) => [name, class extends LoquatPiece {}]);
+const classes = words('transcript composer followups thinking cards rail proposal proposals surface inspector').map((name) => [name, class extends LoquatPiece {}]);
 for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(classes) })) {
   if (!elements?.get(`loquat-${name}`)) elements?.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }

@@ -1,12 +1,6 @@
-//! What surfaces say themselves: a host's key, the English and the German.
+//! What surfaces say themselves.
 
-use loquat_js::js;
-use wasm_bindgen::JsValue;
-
-use crate::context::{Context, language_of};
-use crate::strings::is_german;
-
-pub type Words = [&'static str; 3];
+pub use crate::words::{Words, count, say};
 
 pub const BUILDING: Words = ["surfaceBuilding", "Preparing a view…", "Ansicht wird erstellt…"];
 pub const RETRYING: Words =
@@ -22,19 +16,3 @@ pub const VALUE: Words = ["surfaceValue", "Value", "Wert"];
 pub const DATE: Words = ["surfaceDate", "Date or time", "Datum oder Uhrzeit"];
 pub const VIDEO: Words = ["surfaceVideo", "Video", "Video"];
 pub const AUDIO: Words = ["surfaceAudio", "Audio", "Audio"];
-
-pub fn say(context: &Context, words: Words) -> String {
-    count(context, words, None)
-}
-
-pub fn count(context: &Context, [key, english, german]: Words, number: Option<u32>) -> String {
-    let usual = || if is_german(&language_of(&context.host)) { german } else { english }.into();
-    let mut own = js::get(&context.setting("strings"), key);
-    if own.is_function() {
-        own = js::call(&own, &JsValue::UNDEFINED, &[&number.into()])
-            .inspect_err(js::report)
-            .unwrap_or_default();
-    }
-    let pattern = own.as_string().unwrap_or_else(usual);
-    pattern.replace("{n}", &number.unwrap_or(0).to_string())
-}

@@ -1,8 +1,12 @@
 //! The end of the transcript: that the agent is working, or what went wrong and how to go on.
 
+use std::rc::Rc;
+
 use loquat_core::{Chat, Failure, FailureKind, Phase, Progress, Role};
 use web_sys::Element;
 
+use super::widgets::Awaited;
+use crate::asking::{ASKING, New, Update};
 use crate::context::Context;
 use crate::dom;
 use crate::icons::{self, Icon};
@@ -17,7 +21,7 @@ enum Shown {
     Writing,
     Waiting(Say),
     Working(loquat_core::Status),
-    Question(String),
+    Asking,
     Failure {
         failure: Failure,
         can_retry: bool,
@@ -28,14 +32,21 @@ enum Shown {
 pub struct Status {
     element: Element,
     shown: Shown,
+    asking: Option<Update>,
+    awaited: Option<Awaited<New>>,
 }
 
 impl Status {
     pub fn new(parent: &Element) -> Self {
-        Self { element: dom::part(parent, "div", "status"), shown: Shown::Nothing }
+        Self {
+            element: dom::part(parent, "div", "status"),
+            shown: Shown::Nothing,
+            asking: None,
+            awaited: None,
+        }
     }
 
-    pub fn update(&mut self, context: &Context, chat: &Chat) {
+    pub fn update(&mut self, context: &Rc<Context>, chat: &Chat) {
         let run = chat.conversation.run();
         let wanted = match chat.phase() {
             Phase::Running(Progress::Stalled) => Shown::Waiting(Say::Stalled),
@@ -47,26 +58,25 @@ impl Status {
                 None if shows_progress(chat) => Shown::Writing,
                 None => Shown::Waiting(Say::Working),
             },
-            Phase::Interrupted(interrupts) => {
-                let questions: Vec<_> =
-                    interrupts.iter().filter_map(|interrupt| interrupt.message.as_deref()).collect();
-                Shown::Question(questions.join("\n"))
-            }
+            Phase::Interrupted(_) => Shown::Asking,
             Phase::Failed(failure) => Shown::Failure {
                 failure: failure.clone(),
                 can_retry: chat.can_retry(),
                 held: chat.held_until().is_some(),
             },
             Phase::Idle if chat.is_loading() => Shown::Waiting(Say::Loading),
+            Phase::Idle if !context.store.unanswered().is_empty() => Shown::Asking,
             Phase::Idle => Shown::Nothing,
         };
-        if self.shown != wanted {
+        if self.shown != wanted || self.awaited.as_ref().is_some_and(Awaited::is_over) {
             self.shown = wanted;
             self.draw(context, chat);
         }
+        self.asking.iter_mut().for_each(|update| update(chat));
     }
 
-    fn draw(&self, context: &Context, chat: &Chat) {
+    fn draw(&mut self, context: &Rc<Context>, chat: &Chat) {
+        (self.asking, self.awaited) = (None, None);
         dom::write(&self.element, "");
         match &self.shown {
             Shown::Nothing => {}
@@ -81,9 +91,10 @@ impl Status {
                 }
                 self.pill(&(words + "…"));
             }
-            Shown::Question(question) => {
-                drop(self.notice("notice", &context.say(Say::Interrupted), question))
-            }
+            Shown::Asking => match ASKING.get() {
+                Some(new) => self.asking = Some(new(context, &self.element)),
+                None => self.awaited = Some(Awaited::of(&ASKING, context, &self.element)),
+            },
             Shown::Failure { failure, can_retry, held } => {
                 let (title, detail) = explain(context, failure, *held);
                 let notice = self.notice(

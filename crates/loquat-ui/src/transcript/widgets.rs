@@ -120,6 +120,11 @@ impl<T> Awaited<T> {
         });
         Self { chunk, element, retried, _click: click }
     }
+
+    /// Whether the chunk has come, or should be asked for again.
+    pub fn is_over(&self) -> bool {
+        self.chunk.get().is_some() || self.retried.get()
+    }
 }
 
 impl<T> Item for Awaited<T> {
@@ -134,6 +139,6 @@ impl<T> Item for Awaited<T> {
 
 impl<T> Widget for Awaited<T> {
     fn update(&mut self, _: &Place) -> bool {
-        self.chunk.get().is_none() && !self.retried.get()
+        !self.is_over()
     }
 }

@@ -1,0 +1,78 @@
+//! A call as a person must see it to decide on it: its name, and every argument in full.
+
+use loquat_core::ToolCall;
+use loquat_js::js;
+use loquat_wire::json;
+use serde_json::Value;
+use web_sys::Element;
+
+use crate::context::Context;
+use crate::dom;
+use crate::icons::{self, Icon};
+
+/// Past this many, the arguments are one block of text.
+const MAX_ROWS: usize = 40;
+/// A value that is longer gets a box of its own, which scrolls.
+const LINE_BYTES: usize = 80;
+
+pub fn show(context: &Context, parent: &Element, call: &ToolCall) {
+    let look = js::own(&context.setting("tools"), &call.name);
+    let label =
+        call.label.clone().or(js::get(&look, "label").as_string()).filter(|label| *label != call.name);
+    let arguments = json::parse(&call.arguments).unwrap_or_else(|_| call.arguments.as_str().into());
+    show_named(parent, label.as_deref(), &call.name, &arguments);
+}
+
+/// The tool's own name is always there, since a label says only what its author wants.
+pub fn show_named(parent: &Element, label: Option<&str>, name: &str, arguments: &Value) {
+    let call = dom::part(parent, "div", "ask-call");
+    let head = dom::child(&call, "div", "ask-tool");
+    Icon::new(&head, "", icons::TOOL);
+    label.into_iter().for_each(|label| dom::set(&dom::words(&head, "b", "", label), "dir", "auto"));
+    dom::words(&head, "code", "", &reveal(name));
+    show_values(&call, arguments, &[]);
+}
+
+/// The fields of an object apart from those `left_out`, or any other value whole.
+pub fn show_values(parent: &Element, values: &Value, left_out: &[&str]) {
+    let fields = match values {
+        Value::Null => return,
+        Value::String(text) if text.trim().is_empty() => return,
+        Value::Object(fields) if fields.len() <= MAX_ROWS => fields,
+        other => return show_value(&dom::child(parent, "div", "ask-values"), other),
+    };
+    let mut list = None;
+    for (name, value) in fields.iter().filter(|(name, _)| !left_out.contains(&name.as_str())) {
+        let list = list.get_or_insert_with(|| dom::child(parent, "dl", "ask-values"));
+        dom::words(list, "dt", "", &reveal(name));
+        show_value(&dom::child(list, "dd", ""), value);
+    }
+}
+
+fn show_value(parent: &Element, value: &Value) {
+    let text = reveal(&value.as_str().map_or_else(|| json::to_string(value), String::from));
+    let is_long = text.len() > LINE_BYTES || text.contains('\n');
+    let shown = dom::words(parent, if is_long { "pre" } else { "span" }, "", &text);
+    dom::set(&shown, "dir", "auto");
+    if is_long {
+        dom::set(&shown, "tabindex", "0");
+    }
+}
+
+/// Spells out the characters that would hide or reorder what is being approved.
+fn reveal(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\0'..='\x08'
+            | '\x0b'..='\x1f'
+            | '\x7f'
+            | '\u{200b}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{e0000}'..='\u{e007f}' => shown.extend(character.escape_unicode()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}

@@ -1,0 +1,11 @@
+//! `<loquat-inspector>`: a chat's raw events, diagnostics and shared state. It loads on first use.
+
+mod recording;
+mod view;
+
+use std::rc::Rc;
+
+use crate::context::Context;
+use crate::surface::Piece;
+
+loquat_js::chunk!(pub static INSPECTOR: fn(&Rc<Context>) -> Rc<dyn Piece> = inspector, view::new);
