@@ -105,8 +105,8 @@ test.describe('27: a reload with one call finished and one unanswered', () => {
 });
 
 test('state that the host wrote outlasts a page from the server, and goes with the next run', async ({ page, chat, backend }) => {
-  const release = backend.hold(/\/messages/);
   const run = await chat.ask();
+  const release = backend.hold(/\/messages/);
   run.emit('STATE_SNAPSHOT', { snapshot: { step: 1 } }).finish();
   await expect.poll(async () => (await chat.snapshot()).state).toEqual({ step: 1 });
   await chat.idle();

@@ -63,7 +63,7 @@ test.describe('frontend tools', () => {
 
   test('a retry goes on from the result, and runs nothing twice', async ({ page, agent }) => {
     (await chat.ask()).call('c', 'find', { city: 'Graz' }).finish();
-    (await agent.next()).say('Half an ans').cut();
+    (await agent.next()).say('Half an ans').end();
     await chat.retryButton.click();
     const again = await agent.next();
     expect(again.history).toEqual(['user: Hello', 'assistant: ', 'tool: {"flights":["Graz"]}']);

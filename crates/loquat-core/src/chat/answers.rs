@@ -53,7 +53,7 @@ impl Chat {
         self.turn.as_ref().is_some_and(|turn| turn.draft.role == Some(Role::Tool))
     }
 
-    /// The results from this side that the agent has not accepted. With `again`, also those that it took
+    /// The messages and results from this side that the agent has not accepted. With `again`, also those that it took
     /// with the current turn.
     pub fn given(&self, again: bool) -> Vec<&Message> {
         let told = self.turn.iter().filter(|_| again).flat_map(|turn| &turn.told);

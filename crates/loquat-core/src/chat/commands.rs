@@ -39,6 +39,7 @@ impl Chat {
             turn.draft.attachments.append(&mut self.pending);
             self.conversation.rewind(self.conversation.position(turn.message).unwrap_or(usize::MAX));
             turn.message = self.conversation.push(turn.draft.message((self.new_id)()));
+            self.given.push(turn.message);
             self.conversation.remember_state();
         }
         self.retry(now);
@@ -194,6 +195,7 @@ impl Chat {
         self.close_calls(&interrupts);
         self.forget_turn();
         let message = self.conversation.push(draft.message((self.new_id)()));
+        self.given.push(message);
         self.conversation.remember_state();
         self.turn = Some(Turn::new(message, draft, interrupts, resume));
         self.start(now);

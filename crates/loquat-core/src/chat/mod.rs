@@ -52,7 +52,7 @@ pub struct Chat {
     turn: Option<Turn>,
     /// The answers to interrupts, until all have one.
     answers: Vec<Resume>,
-    /// The results from this side that the agent has not accepted.
+    /// The messages and results from this side that the agent has not accepted.
     given: Vec<Key>,
     has_own_state: bool,
     hold: Option<Hold>,
@@ -97,7 +97,7 @@ struct Turn {
     /// What it answers, and how.
     interrupts: Vec<Interrupt>,
     resume: Vec<Resume>,
-    /// The results from this side that the agent accepted with it.
+    /// Those from this side that the agent accepted with it.
     told: Vec<Key>,
     rounds: u32,
     /// The agent has answered it with at least one event.

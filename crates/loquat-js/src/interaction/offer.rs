@@ -121,17 +121,17 @@ fn fit(link: &Rc<Link>, input: &mut RunInput) {
 /// What an agent that keeps the history has not heard.
 fn news(chat: &Chat, mut history: Vec<Message>, protocol: Protocol) -> Vec<Message> {
     let is_said = |message: &Message| matches!(message.role, Role::User | Role::Developer);
-    if !chat.is_continuing() {
-        let unheard = history.iter().rev().take_while(|message| is_said(message)).count();
-        let said = history.split_off(history.len() - unheard);
-        let results = chat.given(true).into_iter().filter(|_| protocol == Protocol::AgUi);
-        return results.cloned().chain(said).collect();
+    let mut news = chat.given(true);
+    // In the AI SDK a result is part of the message that made its call.
+    if protocol == Protocol::AiSdk && chat.is_continuing() {
+        return history.split_off(history.iter().rposition(is_said).map_or(0, |at| at + 1));
     }
-    match protocol {
-        // A result is part of the message that made its call.
-        Protocol::AiSdk => history.split_off(history.iter().rposition(is_said).map_or(0, |at| at + 1)),
-        _ => chat.given(true).into_iter().cloned().collect(),
+    news.retain(|message| protocol == Protocol::AgUi || is_said(message));
+    if news.is_empty() && !chat.is_continuing() {
+        // A stored turn is being tried again.
+        news.extend(history.last());
     }
+    news.into_iter().cloned().collect()
 }
 
 fn set_within(props: &mut Metadata, group: &str, name: &str, value: Value) {

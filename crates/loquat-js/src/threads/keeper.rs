@@ -104,10 +104,11 @@ impl Keeper for Threads {
 
     fn changed(&self, front: &Rc<Store>, store: &Rc<Store>, changes: &Changes) {
         let (id, running) = (id_of(store), store.chat().is_running());
-        if *changes != Changes::default() && !self.announcing.get() {
+        let was_running = front.threads().items.iter().any(|thread| thread.id == id && thread.running);
+        // A run may end with no word, and still leave a question.
+        if (*changes != Changes::default() || running != was_running) && !self.announcing.get() {
             mark(&self.dirty, &id, true);
         }
-        let was_running = front.threads().items.iter().any(|thread| thread.id == id && thread.running);
         // While an answer streams, only the closing of the page is worth a write.
         if !(running && was_running) || store.chat().is_acting() {
             self.save(front, store);
