@@ -8,6 +8,9 @@ use serde_json::{Map, Value};
 
 use crate::{Message, Role, Run, RunStatus, UNNUMBERED};
 
+/// A result is nearly always this close to its call, which needs no index.
+const NEAR_RESULTS: usize = 8;
+
 /// Names one message for as long as its conversation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key(pub(crate) u32);
@@ -121,6 +124,8 @@ pub struct Conversation {
 struct Index {
     messages: HashMap<String, Key>,
     call_owners: HashMap<String, Key>,
+    /// By the id of their call.
+    results: HashMap<String, Key>,
 }
 
 impl Index {
@@ -128,6 +133,9 @@ impl Index {
         self.messages.insert(message.id.clone(), key);
         for call in message.tool_calls() {
             self.call_owners.insert(call.id.clone(), key);
+        }
+        if let Some(call_id) = message.tool_call_id() {
+            self.results.insert(call_id.to_owned(), key);
         }
     }
 }
@@ -271,7 +279,18 @@ impl Conversation {
 
     /// The key of [`Self::result_for`].
     pub fn result_key(&self, owner: Key, call_id: &str) -> Option<Key> {
-        self.rest_of_turn(owner).find(|&key| self.entry(key).message.tool_call_id() == Some(call_id))
+        let answers = |&key: &Key| self.entry(key).message.tool_call_id() == Some(call_id);
+        for (passed, key) in self.rest_of_turn(owner).enumerate() {
+            if answers(&key) {
+                return Some(key);
+            }
+            // The index knows the latest call of each id, so a long turn is not searched for each call.
+            if passed == NEAR_RESULTS && self.call_owner(call_id) == Some(owner) {
+                let latest = self.index().results.get(call_id).copied();
+                return latest.filter(|key| answers(key) && self.position(*key) > self.position(owner));
+            }
+        }
+        None
     }
 
     /// The entry, for writing.

@@ -240,6 +240,11 @@ impl Message {
         })
     }
 
+    /// The subagent invocation that produced it.
+    pub fn subagent(&self) -> Option<&str> {
+        self.details.get()?.subagent.as_deref()
+    }
+
     /// The call that this message answers.
     pub fn tool_call_id(&self) -> Option<&str> {
         self.details.get()?.tool_call_id.as_deref()

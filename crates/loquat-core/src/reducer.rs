@@ -19,8 +19,9 @@ impl Conversation {
             self.open_run();
         }
         match kind {
-            EventKind::RunStarted { input, .. } => {
+            EventKind::RunStarted { run_id, input, .. } => {
                 self.open_run();
+                self.run.id = run_id;
                 for message in input.map(|input| input.messages).unwrap_or_default() {
                     if self.find(&message.id).is_none() {
                         self.push(message);
@@ -307,7 +308,7 @@ impl Conversation {
     }
 }
 
-fn new_message(id: String, role: Role, subagent: Option<String>) -> Message {
+pub(crate) fn new_message(id: String, role: Role, subagent: Option<String>) -> Message {
     let mut message = Message::new(id, role);
     if subagent.is_some() {
         message.details.edit().subagent = subagent;

@@ -19,6 +19,10 @@ pub struct Run {
     pub followups: Vec<String>,
     /// Whether its error may be retried, if the agent said.
     pub can_retry: Option<bool>,
+    /// Its id on the wire.
+    pub(crate) id: String,
+    /// How many steps and subagents it has begun.
+    pub(crate) marks: usize,
     /// Counts runs from 1.
     pub(crate) number: u32,
     /// The messages that it wrote to.

@@ -1,17 +1,21 @@
 //! Makes the active path match a snapshot of messages.
 
-use crate::{Conversation, Key, Message, Role};
+use crate::{Conversation, Key, Message, Role, mark_of};
 
 impl Conversation {
     /// Known messages keep their keys, and so their place on screen. Those that the snapshot lacks
     /// leave the path, except reasoning and activities where the snapshot holds none of that role:
-    /// most servers do not store them.
+    /// most servers do not store them. The same goes for marks.
     pub(crate) fn adopt_snapshot(&mut self, messages: Vec<Message>) {
         let lacks = |role| messages.iter().all(|message| message.role != role);
         let kept_roles = [Role::Reasoning, Role::Activity].map(|role| lacks(role).then_some(role));
         let old = self.path().to_vec();
         let places = self.old_places(&messages, &kept_roles);
-        let survives = |this: &Self, key: Key| kept_roles.contains(&Some(this.entry(key).message.role));
+        let has_marks = messages.iter().any(|message| mark_of(message).is_some());
+        let survives = |this: &Self, key: Key| {
+            let message = &this.entry(key).message;
+            kept_roles.contains(&Some(message.role)) || !has_marks && mark_of(message).is_some()
+        };
 
         self.reserve(messages.len());
         let mut path = Vec::with_capacity(messages.len());

@@ -188,7 +188,7 @@ impl Store {
     }
 
     pub(crate) fn has_card(&self, name: &str) -> bool {
-        let mut found = js::own(&js::get(&self.options(), "cards"), name).is_function();
+        let mut found = js::own(&js::get(&self.options(), "cards"), name).is_truthy();
         self.each_view(&mut |view| found |= view.has_card(name));
         found
     }

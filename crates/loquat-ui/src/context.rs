@@ -24,6 +24,8 @@ pub enum Note {
     /// The fold of the thinking block that the part begins.
     Block,
     EarlierSteps,
+    /// The fold of the subagent that the part begins or, if set, is the first of.
+    Subagent(bool),
     Edit,
     /// For the question at this index, a chosen option or, one past the options, the free text.
     Answer(usize, usize),

@@ -15,7 +15,7 @@ use crate::dom::{self, Listener};
 use crate::markdown::links;
 use crate::strings::Say;
 use crate::transcript::Transcript;
-use crate::{hosted, layout, parts, styles};
+use crate::{layout, parts, styles};
 
 const STYLES: &str = concat!(
     include_str!("../styles/shell.css"),
@@ -188,7 +188,7 @@ impl View for Surface {
     }
 
     fn has_card(&self, name: &str) -> bool {
-        hosted::renderer(&self.context, "cards", name).is_some()
+        js::own(&self.context.setting("cards"), name).is_truthy()
     }
 }
 

@@ -23,8 +23,22 @@
  * @property {RegExp} [pattern]
  * @property {(key: string, groups: Record<string, string>) => string | { href: string, title?: string } | null | undefined} resolve
  */
-/** @typedef {{ type: string, data: any, messageId: string }} Card */
-/** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta' }} ToolLook */
+/** @typedef {{ type: string, data: any, messageId: string, message: ReturnType<Store['snapshot']>['messages'][number], store: Store }} Card */
+/**
+ * A function refuses with `false`, a reason or a throw. The other form is a Standard Schema.
+ * @typedef {((data: any) => boolean | string | void | Promise<boolean | string | void>) | { '~standard': { validate(data: unknown): unknown } }} Check
+ */
+/**
+ * @typedef {object} ToolProps
+ * @property {string} name
+ * @property {string} toolCallId
+ * @property {any} args The JSON so far, closed up while it streams.
+ * @property {'streaming' | 'running' | 'done' | 'failed' | 'cancelled'} status
+ * @property {string} [result]
+ * @property {string} [error]
+ * @property {Store} store
+ */
+/** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta', render?: Renderer<ToolProps> }} ToolLook */
 /** @typedef {string | { label?: string, prompt: string }} Prompt */
 /** @typedef {string | { name: string, description?: string, text?: string }} Suggestion */
 /** @typedef {Suggestion[] | ((query: string) => Suggestion[] | Promise<Suggestion[]>)} Suggestions */
@@ -52,7 +66,7 @@
  *   fences?: Record<string, Renderer<Fence>>,
  *   references?: Reference[],
  *   taskReferences?: TaskReferences,
- *   cards?: Record<string, Renderer<Card>>,
+ *   cards?: Record<string, Renderer<Card> | { render: Renderer<Card>, validate?: Check }>,
  *   tools?: Record<string, ToolLook>,
  *   strings?: Record<string, string | ((value: any) => string)>,
  *   prompts?: (Prompt | { title: string, prompts: Prompt[] })[],
@@ -142,7 +156,7 @@ const OBJECTS = words('transport headers body fences references taskReferences c
 const REDRAWING = words('fences references taskReferences cards strings prompts');
 
 /** @param {unknown} value */
-const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp ? String(part) : part));
+const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp || part?.['~standard'] ? String(part) : part));
 
 /** @param {string} property */
 const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();

@@ -27,6 +27,7 @@ impl Chat {
             let sent = std::mem::take(&mut turn.draft.attachments);
             self.release(sent);
         }
+        self.conversation.mark(&event);
         if let Err(diagnostic) = self.conversation.apply(event) {
             self.report(diagnostic);
         }

@@ -4,6 +4,7 @@ mod reducer;
 mod stored;
 mod turns;
 mod versions;
+mod work;
 
 use loquat_core::{Body, Channel, Conversation, Event, EventKind, Role};
 

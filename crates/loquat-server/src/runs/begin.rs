@@ -120,7 +120,7 @@ impl Request {
             input.messages = history[if remembers { base - usize::from(asks_again) } else { 0 }..].to_vec();
             input.state = Some(state.clone());
         }
-        let draft = Draft::new(numbers, history, state, base);
+        let draft = Draft::new(&input.run_id, numbers, history, state, base);
         Ok(Begun::Now(Box::new(Opening { place, name, input, started, draft, slot })))
     }
 }

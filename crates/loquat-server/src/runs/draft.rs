@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use loquat_core::{Body, Channel, Conversation, Event, EventKind, Extension, Key, Message, Role};
+use loquat_core::{Body, Channel, Conversation, Event, EventKind, Extension, Key, Message, Role, mark_of};
 use serde_json::Value;
 
 use super::history::turn_starts;
@@ -39,14 +39,19 @@ pub struct Outcome {
 }
 
 impl Draft {
-    pub fn new(numbers: Vec<i64>, path: Vec<Message>, state: Value, base: usize) -> Self {
+    pub fn new(run_id: &str, numbers: Vec<i64>, path: Vec<Message>, state: Value, base: usize) -> Self {
         let mut conversation = Conversation::with_history(path, Some(state));
         let stored = conversation.path().iter().copied().zip(numbers).collect();
+        // Marks are named after their run, here as by a subscriber.
+        let (thread_id, run_id) = (String::new(), run_id.into());
+        let _ = conversation
+            .apply(EventKind::RunStarted { thread_id, run_id, parent_run_id: None, input: None }.into());
         conversation.take_changes();
         Self { conversation, joined: None, stored, base, written: Vec::new(), state_changed: false }
     }
 
-    pub fn apply(&mut self, event: Event) {
+    /// Applies an event. If that made or ended a mark, it gives the event that tells a subscriber of it.
+    pub fn apply(&mut self, event: Event) -> Option<Event> {
         match event {
             Event {
                 kind: EventKind::TextDelta { id, channel, delta },
@@ -61,8 +66,16 @@ impl Draft {
                 }
             },
             // What cannot be applied here cannot be by a subscriber either.
-            event => drop(self.conversation().apply(event)),
+            event => {
+                let marked = self.conversation().mark(&event);
+                drop(self.conversation.apply(event));
+                let message = &self.conversation.entry(marked?).message;
+                let (id, activity) = (message.id.clone(), mark_of(message)?.clone());
+                let told = EventKind::ActivitySnapshot { id, activity, replace: true };
+                return Some(Event { subagent: message.subagent().map(Into::into), ..told.into() });
+            }
         }
+        None
     }
 
     /// The conversation, with every event applied.
@@ -91,10 +104,11 @@ impl Draft {
                 message.clone_from(stored);
             }
         }
-        // The reducer keeps these where a snapshot has none, and the earlier turns must not add any.
+        // The reducer keeps these, and marks, where a snapshot has none, and the earlier turns must not add any.
         let lacked = [Role::Reasoning, Role::Activity]
             .map(|role| snapshot.iter().all(|message| message.role != role).then_some(role));
-        let earlier = path[..start].iter().filter(|message| !lacked.contains(&Some(message.role)));
+        let is_kept = |message: &Message| lacked.contains(&Some(message.role)) || mark_of(message).is_some();
+        let earlier = path[..start].iter().filter(|message| !is_kept(message));
         snapshot.splice(..0, earlier.map(|&message| message.clone()));
 
         self.note_changes();

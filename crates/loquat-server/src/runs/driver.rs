@@ -223,7 +223,8 @@ impl Driver {
             tap.write_encoded(&event, &self.encoded);
         }
         self.open.note(&event);
-        self.draft.apply(event);
+        // A mark has a position on the path, so every subscriber needs it.
+        self.draft.apply(event).iter().for_each(|mark| self.log(mark));
     }
 
     fn log(&mut self, event: &Event) {

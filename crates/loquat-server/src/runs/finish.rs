@@ -51,7 +51,8 @@ pub fn recover(sql: &mut dyn Sql, place: Place, with_answer: bool) -> Result<Opt
     if with_answer {
         let (numbers, path) = messages::path(sql, &thread)?.into_iter().unzip();
         let [state, _] = thread.states(sql)?;
-        let mut draft = Draft::new(numbers, path, serde_json::from_str(&state).unwrap_or_default(), run.base);
+        let mut draft =
+            Draft::new(&run.id, numbers, path, serde_json::from_str(&state).unwrap_or_default(), run.base);
         // The first event only repeats the messages that are stored.
         let mut after = place.first;
         for chunk in runs::chunks(sql, place.thread, after, i64::MAX, i64::MAX)? {
@@ -61,7 +62,7 @@ pub fn recover(sql: &mut dyn Sql, place: Place, with_answer: bool) -> Result<Opt
                 after = id;
                 Some(String::from_utf8_lossy(line.strip_prefix(b"data: ")?).into_owned())
             });
-            read_events(lines).into_iter().for_each(|event| draft.apply(event));
+            read_events(lines).into_iter().for_each(|event| drop(draft.apply(event)));
         }
         outcome = draft.close(terminal);
     } else {

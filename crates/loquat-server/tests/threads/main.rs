@@ -30,6 +30,7 @@ mod resuming;
 mod runs;
 mod store;
 mod transfer;
+mod work;
 
 use std::time::Duration;
 

@@ -85,15 +85,15 @@ async fn stop_ends_the_work_keeps_the_answer_and_leaves_a_valid_history(place: P
         assert!(run.cancel.is_cancelled() && run.events.is_closed());
 
         let page = stopper.page(thread).await;
-        assert_eq!(texts(&page), ["one", "Half", CANCELLED_CALL]);
-        assert_eq!([&page["details"][1]["ending"], &page["lastRun"]["status"]], ["stopped"; 2]);
+        assert_eq!(texts(&page), ["one", "", "Half", CANCELLED_CALL]);
+        assert_eq!([&page["details"][2]["ending"], &page["lastRun"]["status"]], ["stopped"; 2]);
         frames.extend(stream.rest_of_run().await);
         assert_eq!(last(&frames)["outcome"]["type"], "cancelled");
         assert_lawful(&frames);
         assert_eq!(fold(&empty_page(), &frames), shown(&page));
         assert_eq!(stopper.ok(&cancel, NULL).await["cancelled"], false);
         let next = stopper.start(thread, saying("two")).await;
-        assert_eq!(next.history(), ["one", "Half", CANCELLED_CALL, "two"]);
+        assert_eq!(next.history(), ["one", "", "Half", CANCELLED_CALL, "two"]);
     }
 }
 

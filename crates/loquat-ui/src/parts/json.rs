@@ -10,6 +10,7 @@ use crate::markdown::CodeView;
 use crate::stack::Item;
 
 const HINT_SOURCE_CHARS: usize = 160;
+const CLIP_CHARS: usize = 400;
 const MAX_INDENT: usize = 24;
 
 /// An empty block of code at the end of `parent`.
@@ -72,6 +73,11 @@ pub fn indent(text: &str) -> String {
         }
     }
     indented + rest
+}
+
+/// As much of a text as a few lines hold.
+pub fn clip(text: &str) -> &str {
+    text.char_indices().nth(CLIP_CHARS).map_or(text, |(end, _)| &text[..end])
 }
 
 /// The start of some text on one line and, if it is JSON, without braces and quotes.

@@ -39,7 +39,9 @@ impl Piece for Latest {
         self.context.stale.set(false);
         let chat = self.context.store.chat();
         let outline =
-            Outline::new(&chat.conversation, latest_reply(&chat.conversation), &|shape| shape == self.shape);
+            Outline::new(&self.context, &chat.conversation, latest_reply(&chat.conversation), &|shape| {
+                shape == self.shape
+            });
         let mut segments = self.segments.borrow_mut();
         let segments =
             segments.get_or_insert_with(|| Segments::new(&self.context, &self.element, super::widget));

@@ -1,40 +1,58 @@
 //! The views that a text-only conversation does not need. They load on first use.
 
 mod activity;
+pub mod author;
 mod editor;
-mod fold;
-mod json;
+pub mod fold;
+mod host_call;
+mod host_card;
+pub mod json;
 mod latest;
+pub mod nesting;
+pub mod overview;
+mod partial;
 mod proposal;
 mod questions;
 mod sources;
+pub mod state;
+mod subagent;
 mod thinking;
-mod tool;
+pub mod timeline;
+pub mod tool;
+pub mod words;
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use loquat_core::Body;
+use loquat_core::{Body, Conversation};
 use web_sys::Element;
 
 use crate::context::Context;
-use crate::styles;
 use crate::surface::Piece;
-use crate::transcript::outline::Shape;
+use crate::transcript::outline::{Outline, Shape, Shows};
 use crate::transcript::segments::{Make, Place, Widget};
+use crate::{dom, styles};
 
 pub struct Parts {
+    pub outline: fn(&Context, &Conversation, Range<usize>, Shows) -> Outline,
     pub widget: Make,
     pub editor: fn(&Place, &Element) -> Box<dyn Widget>,
     /// The content of the element with this tag name.
     pub piece: fn(&Rc<Context>, &str) -> Rc<dyn Piece>,
 }
 
-loquat_js::chunk!(pub static PARTS: Parts = parts, Parts { widget, editor, piece });
+loquat_js::chunk!(pub static PARTS: Parts = parts, Parts { outline: nesting::outline, widget, editor, piece });
 
 fn widget(place: &Place, shape: Shape, parent: &Element) -> Box<dyn Widget> {
     add_styles(place.context);
     match (shape, &place.part().body) {
         (Shape::Steps, _) => Box::new(thinking::Thinking::new(place, parent)),
+        (Shape::Author, _) => Box::new(author::Author::new(place, parent)),
+        (Shape::HostCall, _) => Box::new(host_call::HostCall::new(place, parent)),
+        (Shape::Subagent | Shape::Tagged, _) => {
+            Box::new(subagent::Subagent::new(place, parent, shape == Shape::Tagged))
+        }
+        (Shape::Task, _) => Box::new(tool::ToolView::new(place, dom::part(parent, "div", "tool"), None)),
         (Shape::Sources, _) => Box::new(sources::Sources::new(place, parent)),
         (_, Body::Questions(form)) => Box::new(questions::Card::new(place, parent, form)),
         _ => activity::new(place, parent),
@@ -59,6 +77,10 @@ fn piece(context: &Rc<Context>, tag: &str) -> Rc<dyn Piece> {
 fn add_styles(context: &Context) {
     styles::add(
         &context.root,
-        concat!(include_str!("../../styles/thinking.css"), include_str!("../../styles/cards.css")),
+        concat!(
+            include_str!("../../styles/thinking.css"),
+            include_str!("../../styles/nesting.css"),
+            include_str!("../../styles/cards.css")
+        ),
     );
 }

@@ -1,22 +1,20 @@
 //! The thinking block: reasoning and tool calls that follow each other, as one timeline.
 
-use std::collections::HashSet;
-
-use loquat_core::{Body, CANCELLED_CALL, Message, Role, ToolCall};
+use loquat_core::{Role, ToolCall, mark_of};
 use web_sys::Element;
 
 use super::fold::Fold;
+use super::json;
+use super::state::{State, Use, mark_text};
+use super::timeline::{SHOWN_CALLS, Timeline};
 use super::tool::{self, ToolView};
-use crate::context::{LINE, Note, PartId};
-use crate::dom::{self, Line, Listener};
+use crate::context::Note;
+use crate::dom::{self, Line};
 use crate::icons::{self, Icon};
-use crate::markdown::MarkdownView;
-use crate::stack::{Item, Sight, Stack};
+use crate::stack::{Item, Sight};
 use crate::strings::Say;
-use crate::transcript::segments::{self, Place, Widget};
+use crate::transcript::segments::{Place, Widget};
 
-/// More calls than this, and the oldest wait behind a button.
-const SHOWN_CALLS: usize = 5;
 const NAMED_TOOLS: usize = 4;
 const STACK: &str = "M8 2 2 5l6 3 6-3zM2 8l6 3 6-3M2 11l6 3 6-3";
 
@@ -29,22 +27,6 @@ pub struct Thinking {
     timeline: Option<Timeline>,
 }
 
-struct Timeline {
-    earlier: Line,
-    list: Element,
-    steps: Stack<Step>,
-    /// The parts that are shown, each with its number among the calls.
-    shown: Vec<(PartId, usize)>,
-    _click: Listener,
-}
-
-struct Step {
-    id: PartId,
-    rewrites: u32,
-    element: Element,
-    view: Box<dyn Widget>,
-}
-
 impl Thinking {
     pub fn new(place: &Place, parent: &Element) -> Self {
         let fold = Fold::new(place, dom::part(parent, "div", "thinking"), Note::Block);
@@ -54,12 +36,41 @@ impl Thinking {
     }
 }
 
-fn calls<'a>(place: &Place<'a>) -> impl Iterator<Item = &'a ToolCall> {
-    let conversation = &place.chat.conversation;
-    place.ids.iter().filter_map(|&id| match &segments::part(conversation, id).body {
-        Body::ToolCall(call) => Some(&**call),
-        _ => None,
-    })
+/// What the steps of a block come to.
+#[derive(Default)]
+struct Tally {
+    calls: u64,
+    marks: u64,
+    failures: u64,
+    /// Of the first named steps and tools.
+    names: Vec<String>,
+}
+
+impl Tally {
+    fn of(place: &Place) -> Self {
+        let mut tally = Self::default();
+        for &id in place.ids {
+            let message = &place.chat.conversation.entry(id.0).message;
+            let is_named =
+                tally.calls + tally.marks < 4 * NAMED_TOOLS as u64 && tally.names.len() < NAMED_TOOLS;
+            let (state, name) = if let Some(used) = Use::at(place.chat, id) {
+                tally.calls += 1;
+                (used.state, is_named.then(|| tool::label(place.context, &used)))
+            } else if mark_of(message).is_some() {
+                tally.marks += 1;
+                (
+                    State::of_mark(place.chat, id.0),
+                    mark_text(message, "name").filter(|_| is_named).map(json::hint),
+                )
+            } else {
+                continue;
+            };
+            tally.failures += u64::from(state == State::Failed);
+            let name = name.filter(|name| !tally.names.contains(name));
+            tally.names.extend(name);
+        }
+        tally
+    }
 }
 
 impl Widget for Thinking {
@@ -72,18 +83,8 @@ impl Widget for Thinking {
             self.icon.set(if is_active { icons::SPINNER } else { STACK });
         }
 
-        let count = calls(place).count() as u64;
-        let mut names: Vec<String> = Vec::new();
-        for name in calls(place).take(4 * NAMED_TOOLS).map(|call| tool::label(context, call)) {
-            if !names.contains(&name) && names.len() < NAMED_TOOLS {
-                names.push(name);
-            }
-        }
-        let rest = conversation.messages().skip(conversation.position(place.id().0).unwrap_or(usize::MAX));
-        let has_failed = |result: &&Message| result.error().is_some_and(|error| error != CANCELLED_CALL);
-        let failed = rest.take_while(|message| message.role != Role::User).filter(has_failed);
-        let failed: HashSet<&str> = failed.filter_map(Message::tool_call_id).collect();
-        let failures = calls(place).filter(|call| failed.contains(&*call.id)).count() as u64;
+        let Tally { calls, marks, failures, names } = Tally::of(place);
+        let count = if calls > 0 { calls } else { marks };
         self.words[0].set(&match (is_active, count) {
             (true, 0) => context.say(Say::Thinking),
             (true, _) => context.strings.count(Say::StepsRunning, count),
@@ -101,7 +102,9 @@ impl Widget for Thinking {
         self.words[1].set(&if body.is_some() { String::new() } else { names.join(", ") });
         match body {
             Some(body) => {
-                self.timeline.get_or_insert_with(|| Timeline::new(place, body)).update(place, count as usize)
+                let timeline =
+                    self.timeline.get_or_insert_with(|| Timeline::new(place, body, ToolView::listed));
+                timeline.update(place, (calls as usize).saturating_sub(SHOWN_CALLS));
             }
             None => self.timeline = None,
         }
@@ -132,104 +135,6 @@ impl Item for Thinking {
     }
 
     fn survey(&mut self, sight: &mut Sight) -> bool {
-        self.timeline.as_mut().is_none_or(|timeline| timeline.steps.survey(sight))
-    }
-}
-
-impl Timeline {
-    fn new(place: &Place, body: &Element) -> Self {
-        let button = dom::button(body, "earlier", "");
-        let list = dom::child(body, "ol", "steps");
-        dom::set(&list, "tabindex", "-1");
-        let (context, id, focused) = (place.context.clone(), place.id(), list.clone());
-        let click = Listener::new(body, "click", move |event| {
-            let Some(pressed) = dom::closest(event, "button") else { return };
-            // A reader who is looking into the block does not want it folded away.
-            Fold::hold_open(&context, id, Note::Block);
-            if pressed.class_name() == "earlier" {
-                context.note(id, Note::EarlierSteps, Some(String::new()));
-                dom::focus(&focused);
-            }
-        });
-        dom::show(&button, false);
-        Self {
-            earlier: Line::of(button),
-            steps: Stack::new(place.context, &list),
-            list,
-            shown: Vec::new(),
-            _click: click,
-        }
-    }
-
-    fn update(&mut self, place: &Place, calls: usize) {
-        let (context, conversation) = (place.context, &place.chat.conversation);
-        let shows_all = context.recall(place.id(), Note::EarlierSteps).is_some();
-        let hidden = if shows_all { 0 } else { calls.saturating_sub(SHOWN_CALLS) };
-        if self.earlier.is_empty() != (hidden == 0) {
-            dom::show(&self.earlier.0, hidden > 0);
-        }
-        self.earlier.set(&if hidden > 0 {
-            context.strings.count(Say::EarlierSteps, hidden as u64)
-        } else {
-            String::new()
-        });
-
-        let (mut shown, mut number) = (Vec::new(), 0);
-        for &id in place.ids {
-            let was_hidden = number < hidden;
-            number += usize::from(matches!(segments::part(conversation, id).body, Body::ToolCall(_)));
-            shown.extend((!was_hidden).then_some((id, number)));
-        }
-        let old = std::mem::replace(&mut self.shown, shown);
-        let Self { steps, shown, list, .. } = self;
-        if old != *shown {
-            let same = old.iter().zip(&*shown).take_while(|(old, new)| old == new).count();
-            let grew_at_start = shown.len() > old.len() && same < old.len();
-            let find = |step: &Step| shown.iter().position(|(id, _)| *id == step.id);
-            steps
-                .resize(same, shown.len(), &|_| 1.4 * LINE, &|_, step| find(step).filter(|_| !grew_at_start));
-        }
-        let mut outdated = Vec::new();
-        for (index, step) in steps.mounted() {
-            let mut place = Place { ids: &[step.id], ..*place };
-            place.rewritten = std::mem::replace(&mut step.rewrites, place.entry().rewrites) != step.rewrites;
-            if !step.view.update(&place) {
-                outdated.push(index);
-            }
-        }
-        outdated.into_iter().for_each(|index| steps.replace(index, Step::new(place, list, shown[index])));
-        self.fill(place);
-    }
-
-    fn fill(&mut self, place: &Place) -> bool {
-        let fill = |(_, step): (usize, &mut Step)| step.view.fill(&Place { ids: &[step.id], ..*place });
-        let inside = self.steps.mounted().map(fill).fold(false, |changed, more| changed | more);
-        inside | self.steps.fill(&mut |index| Step::new(place, &self.list, self.shown[index]))
-    }
-}
-
-impl Step {
-    fn new(block: &Place, list: &Element, (id, number): (PartId, usize)) -> Self {
-        let place = Place { ids: &[id], rewritten: false, ..*block };
-        let (element, mut view): (_, Box<dyn Widget>);
-        if let Body::ToolCall(call) = &place.part().body {
-            element = dom::part(list, "li", "tool");
-            view = Box::new(ToolView::new(&place, element.clone(), call, number));
-        } else {
-            element = dom::part(list, "li", "reasoning");
-            view = Box::new(MarkdownView::new(place.context, &element));
-        }
-        view.update(&place);
-        Self { id, rewrites: place.entry().rewrites, element, view }
-    }
-}
-
-impl Item for Step {
-    fn element(&self) -> &Element {
-        &self.element
-    }
-
-    fn survey(&mut self, sight: &mut Sight) -> bool {
-        self.view.survey(sight)
+        self.timeline.as_mut().is_none_or(|timeline| timeline.survey(sight))
     }
 }

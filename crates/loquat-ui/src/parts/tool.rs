@@ -2,12 +2,14 @@
 
 use std::mem::replace;
 
-use loquat_core::{Body, CANCELLED_CALL, Key, Message, ToolCall};
+use loquat_core::{Body, Key, Message, ToolCall};
 use loquat_js::js;
+use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 use super::fold::Fold;
-use super::json;
+use super::state::{State, Use};
+use super::{json, words};
 use crate::context::{Context, Note};
 use crate::dom::{self, Line};
 use crate::icons::{self, Icon};
@@ -35,13 +37,21 @@ pub struct ToolView {
     summary_version: Option<(Key, u32)>,
 }
 
-/// A field of the host's entry for a tool, or of its entry for all others.
-fn registered(context: &Context, call: &ToolCall, field: &str) -> Option<String> {
+/// The host's entry for a tool, and then its entry for all others.
+pub fn entries(context: &Context, name: &str) -> impl Iterator<Item = JsValue> + use<> {
     let registry = context.setting("tools");
-    [call.name.as_str(), "*"].iter().find_map(|name| js::get(&js::own(&registry, name), field).as_string())
+    [name, "*"].map(|name| js::own(&registry, name)).into_iter()
 }
 
-pub fn label(context: &Context, call: &ToolCall) -> String {
+fn registered(context: &Context, call: &ToolCall, field: &str) -> Option<String> {
+    entries(context, &call.name).find_map(|entry| js::get(&entry, field).as_string())
+}
+
+pub fn label(context: &Context, used: &Use) -> String {
+    if used.is_lone_result() {
+        return words::say(context, words::RESULT);
+    }
+    let call = used.call;
     call.label.clone().or_else(|| registered(context, call, "label")).unwrap_or_else(|| call.name.clone())
 }
 
@@ -62,16 +72,21 @@ fn shape(icon: &str) -> &str {
 }
 
 impl ToolView {
-    pub fn new(place: &Place, element: Element, call: &ToolCall, number: usize) -> Self {
+    /// The call with this number in a timeline.
+    pub fn listed(place: &Place, list: &Element, number: usize) -> Box<dyn Widget> {
+        Box::new(Self::new(place, dom::part(list, "li", "tool"), Some(number)))
+    }
+
+    pub fn new(place: &Place, element: Element, number: Option<usize>) -> Self {
         let fold = Fold::new(place, element, Note::Fold);
         let tile = dom::part(&fold.title, "span", "tile");
         let icon = Icon::new(&tile, "", "");
-        dom::words(&tile, "span", "badge", &number.to_string());
+        number.inspect(|number| drop(dom::words(&tile, "span", "badge", &number.to_string())));
         let words = ["label clipped", "hint clipped", "summary clipped", "state"]
             .map(|class| Line::new(&fold.title, class));
         Icon::new(&fold.title, "lead", icons::SPINNER);
         Self {
-            id: call.id.clone(),
+            id: Use::at(place.chat, place.id()).map(|used| used.call.id.clone()).unwrap_or_default(),
             fold,
             icon,
             words,
@@ -84,21 +99,8 @@ impl ToolView {
         }
     }
 
-    fn describe(
-        &mut self,
-        place: &Place,
-        call: &ToolCall,
-        result: Option<&Message>,
-        version: Option<(Key, u32)>,
-    ) {
-        let context = place.context;
-        let (state, words) = match result {
-            Some(result) if result.error() == Some(CANCELLED_CALL) => ("cancelled", Say::Cancelled),
-            Some(result) if result.error().is_some() => ("failed", Say::Failed),
-            Some(_) => ("done", Say::Done),
-            None if place.chat.conversation.is_live(place.id().0) => ("running", Say::Running),
-            None => ("unanswered", Say::NoResult),
-        };
+    fn describe(&mut self, context: &Context, used: &Use) {
+        let (Use { call, result, version, .. }, state) = (*used, used.state.name());
         let [icon, tone] = ["icon", "tone"].map(|field| registered(context, call, field).unwrap_or_default());
         let look = (state, icon, tone);
         if self.look != look {
@@ -106,17 +108,18 @@ impl ToolView {
             self.icon.set(shape(&look.1));
             self.look = look;
         }
-        let verb = registered(context, call, "verb").filter(|_| state == "running" && call.label.is_none());
-        self.words[0].set(&verb.map_or_else(|| label(context, call), |verb| verb + "…"));
+        let verb = registered(context, call, "verb")
+            .filter(|_| used.state == State::Running && call.label.is_none());
+        self.words[0].set(&verb.map_or_else(|| label(context, used), |verb| verb + "…"));
         self.words[1].set(&json::hint(&call.arguments));
-        self.words[3].set(&context.say(words));
+        self.words[3].set(&used.state.words(context));
 
         // Working a summary out reads the whole result.
         let given = call.summary.as_ref().or(call.preview.as_ref());
         if replace(&mut self.summary_version, version) == version && given.is_none() {
             return;
         }
-        let summary = match (given, result.filter(|_| state != "cancelled")) {
+        let summary = match (given, result.filter(|_| used.state != State::Cancelled)) {
             (Some(given), _) => json::hint(given),
             (None, Some(result)) => summarise(context, &output_text(result)),
             _ => String::new(),
@@ -132,23 +135,22 @@ impl ToolView {
 
 impl Widget for ToolView {
     fn update(&mut self, place: &Place) -> bool {
-        let (context, conversation) = (place.context, &place.chat.conversation);
-        let Body::ToolCall(call) = &place.part().body else { return false };
-        if self.id != call.id {
+        let Some(used) = Use::at(place.chat, place.id()).filter(|used| used.call.id == self.id) else {
             return false;
-        }
-        let result_key = conversation.result_key(place.id().0, &call.id);
-        let result = result_key.map(|key| &conversation.entry(key).message);
-        let version = result_key.map(|key| (key, conversation.entry(key).rewrites));
-        self.describe(place, call, result, version);
+        };
+        let (context, Use { call, result, version, .. }) = (place.context, used);
+        self.describe(context, &used);
 
         let Some(body) = self.fold.update(place, false) else {
             (self.input, self.output, self.input_len, self.output_version) = (None, None, 0, None);
             return true;
         };
-        let input =
-            self.input.get_or_insert_with(|| json::view(context, body, "json", &context.say(Say::Input)));
-        if replace(&mut self.input_len, call.arguments.len()) != call.arguments.len() || place.rewritten {
+        if self.input.is_none() && !used.is_lone_result() {
+            self.input = Some(json::view(context, body, "json", &context.say(Say::Input)));
+        }
+        if let Some(input) = &self.input
+            && (replace(&mut self.input_len, call.arguments.len()) != call.arguments.len() || place.rewritten)
+        {
             input.update(0, &json::indent(&call.arguments), true);
         }
         if replace(&mut self.output_version, version) != version
@@ -196,7 +198,7 @@ fn tells_of_nothing(summary: &str) -> bool {
         && matches!(&*first, "" | "0" | "no" | "none" | "nothing" | "null" | "empty" | "keine" | "nichts")
 }
 
-fn output_text(result: &Message) -> String {
+pub fn output_text(result: &Message) -> String {
     let text = result.text();
     match result.error() {
         Some(error) if !text.contains(error) => [error, "\n", &text].concat(),
@@ -204,7 +206,7 @@ fn output_text(result: &Message) -> String {
     }
 }
 
-fn media(place: &Place, body: &Element, result: &Message) -> Vec<MediaView> {
+pub fn media(place: &Place, body: &Element, result: &Message) -> Vec<MediaView> {
     let views = result.parts.iter().filter_map(|part| match &part.body {
         Body::Media(media) => Some(MediaView::part(place.context, part, media, false)),
         _ => None,

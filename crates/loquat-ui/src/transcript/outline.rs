@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use loquat_core::{Body, Conversation, Role};
 
-use crate::context::PartId;
+use crate::context::{Context, PartId};
+use crate::parts::PARTS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -14,29 +15,54 @@ pub enum Shape {
     Card,
     Steps,
     Sources,
+    /// The name of whoever speaks next.
+    Author,
+    /// A call that the host draws.
+    HostCall,
+    /// What begins a subagent, and then its latest mark.
+    Subagent,
+    /// The first part of a subagent that nothing began, and then its latest mark.
+    Tagged,
+    /// The marks of a reply's phases.
+    Phases,
+    /// The call that began a subagent.
+    Task,
 }
+
+/// Whether segments of a shape are wanted.
+pub type Shows<'a> = &'a dyn Fn(Shape) -> bool;
 
 #[derive(Default)]
 pub struct Outline {
     parts: Vec<PartId>,
     segments: Vec<(Shape, Range<usize>)>,
+    /// How many segments come before those that sum the reply up.
+    pub body_len: usize,
 }
 
 impl Outline {
     /// The outline of the messages at `span`, with only the shapes that `shows` admits.
-    pub fn new(conversation: &Conversation, span: Range<usize>, shows: &dyn Fn(Shape) -> bool) -> Self {
-        let (mut outline, mut sources) = (Self::default(), Vec::new());
+    ///
+    /// Until the other views have loaded, all that needs them is a stand-in, which loads them.
+    pub fn new(context: &Context, conversation: &Conversation, span: Range<usize>, shows: Shows) -> Self {
+        if let Some(parts) = PARTS.get() {
+            return (parts.outline)(context, conversation, span, shows);
+        }
+        let mut outline = Self::default();
         for &key in conversation.path().get(span).unwrap_or_default() {
-            let entry = conversation.entry(key);
-            for (index, part) in entry.message.parts.iter().enumerate() {
-                match shape_of(entry.message.role, &part.body, entry.open).filter(|shape| shows(*shape)) {
-                    Some(Shape::Sources) => sources.push((key, index)),
-                    Some(shape) => outline.push(shape, (key, index)),
-                    None => {}
+            let (message, open) = (&conversation.entry(key).message, conversation.entry(key).open);
+            let is_special = message.details.get().is_some_and(|details| {
+                details.name.is_some() || details.subagent.is_some() || details.tool_call_id.is_some()
+            });
+            for (index, part) in message.parts.iter().enumerate() {
+                let own = shape_of(message.role, &part.body, open);
+                for shape in [is_special.then_some(Shape::Steps), own].into_iter().flatten() {
+                    if shows(shape) {
+                        outline.push(shape, (key, index));
+                    }
                 }
             }
         }
-        sources.into_iter().for_each(|source| outline.push(Shape::Sources, source));
         outline
     }
 
@@ -54,19 +80,25 @@ impl Outline {
         self.segments.get(index).map(|(shape, parts)| (*shape, self.parts[parts.start]))
     }
 
-    /// Whether nothing but sources follows a segment.
+    /// Whether nothing but what sums the reply up follows a segment.
     pub fn is_last(&self, index: usize) -> bool {
-        self.segments.get(index + 1).is_none_or(|(shape, _)| *shape == Shape::Sources)
+        index + 1 == self.body_len
     }
 
-    fn push(&mut self, shape: Shape, part: PartId) {
+    /// Adds a part, to the last segment if that is a list of its like.
+    pub fn push(&mut self, shape: Shape, part: PartId) {
+        let is_list = matches!(shape, Shape::Steps | Shape::Sources | Shape::Phases);
+        if !is_list || self.segments.last().is_none_or(|(last, _)| *last != shape) {
+            self.segments.push((shape, self.parts.len()..0));
+        }
+        self.extend(part);
+    }
+
+    /// Adds a part to the last segment.
+    pub fn extend(&mut self, part: PartId) {
         self.parts.push(part);
-        let end = self.parts.len();
-        match self.segments.last_mut() {
-            Some((last, parts)) if *last == shape && matches!(shape, Shape::Steps | Shape::Sources) => {
-                parts.end = end
-            }
-            _ => self.segments.push((shape, end - 1..end)),
+        if let Some((_, parts)) = self.segments.last_mut() {
+            parts.end = self.parts.len();
         }
     }
 }

@@ -74,7 +74,7 @@ impl Row {
         let (context, conversation) = (&self.context, &chat.conversation);
         let shows =
             |shape| !(shape == Shape::Steps && self.without[0] || shape == Shape::Card && self.without[1]);
-        self.segments.update(chat, Outline::new(conversation, span.clone(), &shows));
+        self.segments.update(chat, Outline::new(context, conversation, span.clone(), &shows));
 
         let is_latest = span.end == conversation.path().len();
         let ending =

@@ -19,15 +19,15 @@ use crate::strings::Say;
 
 pub fn new(place: &Place, shape: Shape, parent: &Element) -> Box<dyn Widget> {
     let is_own = place.entry().message.role == Role::User;
-    match (&place.part().body, PARTS.get()) {
-        (Body::Text(_), _) if is_own => {
+    match (Some(&place.part().body).filter(|_| shape == Shape::Plain), PARTS.get()) {
+        (Some(Body::Text(_)), _) if is_own => {
             let (element, text) = (dom::part(parent, "div", "bubble"), dom::text(""));
             dom::set(&element, "dir", "auto");
             dom::append(&element, &text);
             Box::new(Bubble { element, text, shown: String::new() })
         }
-        (Body::Text(_), _) if shape == Shape::Plain => Box::new(MarkdownView::new(place.context, parent)),
-        (Body::Media(media), _) => {
+        (Some(Body::Text(_)), _) => Box::new(MarkdownView::new(place.context, parent)),
+        (Some(Body::Media(media)), _) => {
             let view = MediaView::part(place.context, place.part(), media, is_own);
             dom::append(parent, &view.element);
             Box::new(File(view, Media::clone(media)))
