@@ -120,7 +120,7 @@ impl Request {
             join_results(&mut input.messages);
             input.state = Some(state.clone());
         }
-        let draft = Draft::new(numbers, history, state, base);
+        let draft = Draft::new(&input.run_id, numbers, history, state, base);
         Ok(Begun::Now(Box::new(Opening { place, name, input, started, draft, slot })))
     }
 }
