@@ -5,7 +5,9 @@ mod target;
 
 fn main() {
     println!("cargo::rerun-if-changed=src/target.rs");
-    if let Err(problem) = target::ensure() {
+    // A packaged `loquat` brings its web files.
+    let is_packaged = std::path::Path::new("Cargo.toml.orig").exists();
+    if !is_packaged && let Err(problem) = target::ensure() {
         println!("cargo::error={problem}");
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use loquat_build::{File, KEEP_NAMES, fingerprint};
+use loquat_build::{File, KEEP_NAMES, NOTICES, PREBUILT, fingerprint, read_tree};
 
 /// The absolute path of web files to embed instead of building them.
-const PREBUILT: &str = "LOQUAT_WEB_DIR";
+const WEB_DIR: &str = "LOQUAT_WEB_DIR";
 
 fn main() {
     if let Err(error) = embed() {
@@ -21,8 +21,9 @@ fn main() {
 
 fn embed() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let files = web_files(&out)?;
-    let best = env::var("PROFILE")? == "release";
+    let (files, notices) = contents(&out)?;
+    fs::write(out.join(NOTICES), notices)?;
+    let best = env::var("OPT_LEVEL")? != "0";
     let mut list = String::from("&[\n");
     for (number, file) in files.iter().enumerate() {
         let [plain, brotli, gzip] = encodings(file, best)?;
@@ -38,14 +39,36 @@ fn embed() -> Result<()> {
     Ok(fs::write(out.join("assets.rs"), list + "]")?)
 }
 
-fn web_files(out: &Path) -> Result<Vec<File>> {
-    println!("cargo::rerun-if-env-changed={PREBUILT}");
-    if let Ok(folder) = env::var(PREBUILT) {
-        println!("cargo::rerun-if-changed={folder}");
-        return loquat_build::read_tree(folder.as_ref());
-    }
+/// The web files, and the notices of the binary's own dependencies.
+fn contents(out: &Path) -> Result<(Vec<File>, String)> {
+    println!("cargo::rerun-if-env-changed={WEB_DIR}");
+    let given = env::var(WEB_DIR).ok().inspect(|folder| println!("cargo::rerun-if-changed={folder}"));
+    let given = given.map(|folder| read_tree(folder.as_ref())).transpose()?;
     let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    if package.join("Cargo.toml.orig").exists() {
+        return packaged(&package.join(PREBUILT), given);
+    }
     let workspace = package.ancestors().nth(2).context("the package is not in its workspace")?;
+    println!("cargo::rerun-if-changed={}", workspace.join("Cargo.lock").display());
+    let notices = loquat_build::notices(workspace, &["loquat"], &env::var("TARGET")?, out)?;
+    Ok((given.map_or_else(|| build(workspace, out), Ok)?, notices))
+}
+
+/// Outside the workspace there are no sources to build the WebAssembly from.
+fn packaged(prebuilt: &Path, given: Option<Vec<File>>) -> Result<(Vec<File>, String)> {
+    // Every file of a package has the same date, so only its folder's shows that it was made again.
+    println!("cargo::rerun-if-changed=.");
+    if !prebuilt.exists() {
+        println!(
+            "cargo::warning=This package has no web files or notices. Publish one from `cargo xtask package`."
+        );
+        return Ok((given.unwrap_or_default(), String::new()));
+    }
+    let files = given.map_or_else(|| read_tree(&prebuilt.join("web")), Ok)?;
+    Ok((files, fs::read_to_string(prebuilt.join(NOTICES))?))
+}
+
+fn build(workspace: &Path, out: &Path) -> Result<Vec<File>> {
     // OUT_DIR is TARGET/PROFILE/build/PACKAGE/out.
     let target_dir = out.ancestors().nth(4).unwrap_or(out);
 

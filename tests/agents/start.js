@@ -9,6 +9,8 @@ import { fileURLToPath } from 'node:url';
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
+const python = process.env.LOQUAT_PYTHON ?? inCheckout('target/venv/bin/python');
+
 /** `loquat serve` with these arguments and variables. Unless they name `--data`, it stores in a temporary folder. */
 export function startLoquat(args = [], variables = {}) {
   const data = args.includes('--data') ? [] : ['--data', mkdtempSync(join(tmpdir(), 'loquat-'))];
@@ -19,8 +21,12 @@ export function startLoquat(args = [], variables = {}) {
 
 /** A pydantic-ai agent, whose URL is its endpoint. */
 export function startPydantic() {
-  const python = process.env.LOQUAT_PYTHON ?? inCheckout('target/venv/bin/python');
   return start(python, [inCheckout('tests/agents/pydantic_agent.py')]);
+}
+
+/** The agent of `examples/python`, whose URL is its endpoint. */
+export function startPythonExample() {
+  return start(python, [inCheckout('examples/python/agent.py')], undefined, { PORT: '0' });
 }
 
 /** A route of the AI SDK, whose URL is its endpoint. */

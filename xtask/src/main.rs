@@ -1,6 +1,8 @@
 //! Loquat's chores: `cargo xtask COMMAND`.
 
 mod dist;
+mod installs;
+mod package;
 mod setup;
 mod shell;
 mod test;
@@ -15,6 +17,9 @@ const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
   test [--full]  install what the tests need and run every check; --full adds the slow ones
+  test git       check that the last commit installs, builds dist and serves as a dependency
+  test packages  check that the packaged crates build a binary that serves
+  package [ARGS] run `cargo package` on every crate, with the web files inside `loquat`
   web            build dist/web
   dist           build dist/web, the release binary and the npm tarball
   bench [ARGS]   build dist/web and measure it beside other chats
@@ -32,7 +37,11 @@ fn main() -> ExitCode {
         ["test", "--full"] => test::checks()
             .and_then(|()| test::crashes())
             .and_then(|()| test::s3())
-            .and_then(|()| test::fresh_clone()),
+            .and_then(|()| installs::from_git())
+            .and_then(|()| installs::from_packages()),
+        ["test", "git"] => installs::from_git(),
+        ["test", "packages"] => installs::from_packages(),
+        ["package", ref rest @ ..] => package::all(rest),
         ["web"] => dist::web(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),

@@ -9,6 +9,7 @@ use crate::shell::{Run, command, line, root};
 
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 const REQUIREMENTS: &str = "tests/agents/requirements.txt";
+const EXAMPLE_REQUIREMENTS: &str = "examples/python/requirements.txt";
 
 pub fn rust() -> Result<()> {
     for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
@@ -27,7 +28,7 @@ pub fn node() -> Result<()> {
     let major =
         line("node -p parseInt(process.versions.node)").read().and_then(|major| major.parse::<u32>().ok());
     ensure!(major >= Some(20), "the tests need Node.js 20 or later, with npm: https://nodejs.org");
-    install("package-lock.json", &root().join("node_modules"), || line("npm ci").run())
+    install(&["package-lock.json"], &root().join("node_modules"), || line("npm ci").run())
 }
 
 pub fn chromium() -> Result<PathBuf> {
@@ -66,21 +67,47 @@ pub fn servers() -> Result<()> {
     Ok(())
 }
 
+/// Firefox, for the smoke test.
+pub fn firefox() -> Result<PathBuf> {
+    let chosen = env::var("FIREFOX").ok().filter(|chosen| !chosen.is_empty());
+    let names = chosen.as_deref().map_or(vec!["firefox-esr", "firefox"], |chosen| vec![chosen]);
+    let find = || names.iter().find_map(|name| which::which(name).ok());
+    find()
+        .or_else(|| apt("firefox-esr").and_then(|()| find()))
+        .context("the tests need Firefox: install it, or set FIREFOX to its path")
+}
+
 /// The S3 server, which Debian does not have.
 pub fn seaweedfs() -> Result<PathBuf> {
-    let prefix = root().join("target/seaweedfs");
-    let find = || which::which("weed").or_else(|_| which::which(prefix.join("bin/weed"))).ok();
-    let create = "micromamba create --quiet --yes --channel conda-forge seaweedfs=4.18 --prefix";
-    find()
-        .or_else(|| line(create).arg(&prefix).run().ok().and_then(|()| find()))
+    conda("seaweedfs", "4.18", "weed")
         .context("the S3 tests need SeaweedFS: put weed on the path, or micromamba to install it")
+}
+
+/// The licence checker. It takes minutes to compile, so only CI insists on it.
+pub fn cargo_deny() -> Result<Option<PathBuf>> {
+    let found = conda("cargo-deny", "0.19.0", "cargo-deny");
+    if found.is_none() {
+        let lack = "the licence check needs cargo-deny on the path, or micromamba to install it";
+        ensure!(env::var_os("CI").is_none(), lack);
+        eprintln!("Skipped: {lack}.");
+    }
+    Ok(found)
+}
+
+/// A program from the path, or else from a package of conda-forge.
+fn conda(package: &str, version: &str, program: &str) -> Option<PathBuf> {
+    let prefix = root().join("target").join(package);
+    let find = || which::which(program).or_else(|_| which::which(prefix.join("bin").join(program))).ok();
+    let create =
+        format!("micromamba create --quiet --yes --channel conda-forge {package}={version} --prefix");
+    find().or_else(|| line(&create).arg(&prefix).run().ok().and_then(|()| find()))
 }
 
 /// A Python that has the packages of the test agents.
 pub fn python() -> Result<PathBuf> {
     let venv = root().join("target/venv");
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    install(REQUIREMENTS, &venv, || {
+    install(&[REQUIREMENTS, EXAMPLE_REQUIREMENTS], &venv, || {
         let create = || line("python3 -m venv --clear").arg(&venv).run().ok();
         let created = create().or_else(|| apt("python3-venv").and_then(|()| create()));
         created.context("the tests need Python 3.11 or later, as python3, with its venv module")?;
@@ -91,9 +118,10 @@ pub fn python() -> Result<PathBuf> {
     Ok(python)
 }
 
-/// Runs `installer`, unless `folder` was filled from `list` as it is now.
-fn install(list: &str, folder: &Path, installer: impl FnOnce() -> Result<()>) -> Result<()> {
-    let wanted = fs::read(root().join(list))?;
+/// Runs `installer`, unless `folder` was filled from `lists` as they are now.
+fn install(lists: &[&str], folder: &Path, installer: impl FnOnce() -> Result<()>) -> Result<()> {
+    let wanted =
+        lists.iter().map(|list| fs::read(root().join(list))).collect::<Result<Vec<_>, _>>()?.concat();
     let stamp = folder.join(".installed");
     if !fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
         installer()?;

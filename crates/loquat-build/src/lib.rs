@@ -3,6 +3,7 @@
 //! The binary's build script and `cargo xtask` both call [`build`]. It needs only Rust.
 
 mod names;
+mod notices;
 mod order;
 mod panics;
 mod script;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use notices::notices;
 pub use target::TARGET;
 
 /// The crates that become WebAssembly modules.
@@ -27,11 +29,17 @@ const MAIN: &str = "loquat-ui";
 /// Set to `1`, it keeps function names in the modules, for profiling.
 pub const KEEP_NAMES: &str = "LOQUAT_KEEP_NAMES";
 
+/// The name of a file of third-party notices. The web files have one.
+pub const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
+
+/// The folder of the `loquat` package that holds `web` and the binary's [`NOTICES`], ready made.
+pub const PREBUILT: &str = "prebuilt";
+
 const SCRIPTS: &str = "packages/loquat/src";
 /// In `runtime/`, the script that becomes part of the main module's.
 const CHUNK_LOADER: &str = "chunks.js";
 /// What the loader draws with until the WebAssembly arrives.
-const SHELL_STYLES: [&str; 2] = ["crates/loquat-ui/styles/tokens.css", "crates/loquat-ui/styles/shell.css"];
+const SHELL_STYLES: [&str; 2] = ["crates/loquat-styles/src/tokens.css", "crates/loquat-ui/styles/shell.css"];
 
 /// A built file.
 #[derive(Hash)]
@@ -97,6 +105,7 @@ pub fn build(workspace: &Path, target_dir: &Path, scratch: &Path) -> Result<Web>
             script::shrink(str::from_utf8(&entry.bytes)?).replace("./runtime/", &format!("./{folder}/"));
         entry.bytes = script.replace("'/* shell styles */'", &shell).into();
     }
+    files.push(File { path: NOTICES.into(), bytes: notices(workspace, MODULES, TARGET, scratch)?.into() });
     files.extend(runtime.into_iter().map(|file| File { path: format!("{folder}/{}", file.path), ..file }));
     Ok(Web { files, types, inputs })
 }

@@ -30,7 +30,7 @@ mod text;
 mod wasm;
 
 /// The style rules that the output needs.
-pub const CSS: &str = include_str!("../math.css");
+pub const CSS: &str = loquat_styles::MATH;
 
 /// The longest formula, in bytes.
 pub const MAX_LENGTH: usize = 16 * 1024;

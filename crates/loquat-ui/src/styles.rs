@@ -3,18 +3,14 @@
 use std::cell::RefCell;
 
 use loquat_js::js;
+use loquat_styles::{MARKDOWN, MATH, TOKENS};
 use wasm_bindgen::JsValue;
 use web_sys::{CssStyleSheet, ShadowRoot};
 
 use crate::dom;
 
 thread_local! {
-    static SHARED: JsValue = sheet(concat!(
-        include_str!("../styles/tokens.css"),
-        include_str!("../styles/element.css"),
-        include_str!("../styles/markdown.css"),
-        include_str!("../../loquat-math/math.css"),
-    ));
+    static SHARED: JsValue = sheet(&[TOKENS, include_str!("../styles/element.css"), MARKDOWN, MATH].concat());
     /// A shadow root cannot select its host's ancestors, so the page gets these three rules.
     static ANCESTOR_THEME: JsValue = sheet(
         "[data-loquat-theme=light]{--_loquat-scheme:light}\

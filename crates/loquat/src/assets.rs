@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::Router;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -20,8 +20,27 @@ struct Asset {
 
 static ASSETS: &[Asset] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
+const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
+
+/// Fails in a binary that was built from a package which carried no web files.
+pub fn ensure_present() -> Result<()> {
+    ensure!(
+        !ASSETS.is_empty(),
+        "this build has no web files; install from git, or set LOQUAT_WEB_DIR and build again"
+    );
+    Ok(())
+}
+
+/// `loquat licenses`.
+pub fn notices() -> String {
+    let own = include_str!(concat!(env!("OUT_DIR"), "/THIRD-PARTY-NOTICES.txt"));
+    let web = ASSETS.iter().find(|asset| asset.path == NOTICES).map(|asset| asset.plain).unwrap_or_default();
+    format!("THE PROGRAM\n\n{own}\nITS WEB FILES\n\n{}", String::from_utf8_lossy(web))
+}
+
 /// `loquat assets DIR`.
 pub fn write(folder: &Path) -> Result<()> {
+    ensure_present()?;
     // `loquat.js` comes last, so that a live site never names files that are not there yet.
     for asset in ASSETS.iter().rev() {
         let path = folder.join(asset.path);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use loquat_wire::Protocol;
 
 const EXAMPLES: &str = "\
@@ -30,6 +30,26 @@ Examples:
   loquat serve --config loquat.toml
   loquat serve --host 0.0.0.0 --public-url https://chat.example.com";
 
+const EXPORT_EXAMPLES: &str = "\
+Examples:
+  loquat export run.sse                         # JSON
+  loquat export run.sse --to html > run.html    # one page that opens offline";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  loquat check run.sse                          # a recording
+  loquat check http://localhost:3000/api/chat --protocol ai-sdk";
+
+const ASSETS_EXAMPLES: &str = "\
+Examples:
+  loquat assets public/loquat   # then <script type=\"module\" src=\"/loquat/loquat.js\">";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  loquat completions bash > ~/.local/share/bash-completion/completions/loquat
+  loquat completions zsh > ~/.zfunc/_loquat
+  loquat completions fish > ~/.config/fish/completions/loquat.fish";
+
 /// Chat with any agent. With no command, serves the app.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
@@ -46,14 +66,25 @@ pub enum Command {
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<Serve>),
     /// Write a recorded stream as JSON, markdown or HTML
+    #[command(after_help = EXPORT_EXAMPLES)]
     Export(crate::export::Options),
     /// List each way in which a stream breaks its format's rules; exit 1 if there is any
+    #[command(after_help = CHECK_EXAMPLES)]
     Check(crate::check::Options),
     /// Write loquat.js and the files that it loads
+    #[command(after_help = ASSETS_EXAMPLES)]
     Assets {
         /// The folder, which is made if need be; other files in it stay
         dir: PathBuf,
     },
+    /// Print the script that completes commands and flags in a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the notices of the third-party software in this program
+    Licenses,
 }
 
 #[derive(Args)]
@@ -98,6 +129,13 @@ pub struct Serve {
     pub limits: crate::limits::Limits,
 }
 
+/// `loquat completions SHELL`.
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "loquat", &mut script);
+    script
+}
+
 pub fn protocol() -> impl TypedValueParser<Value = Protocol> {
     PossibleValuesParser::new(Protocol::ALL.iter().map(|protocol| protocol.name()))
         .try_map(|name| Protocol::from_name(&name).ok_or("unknown protocol"))
@@ -105,16 +143,24 @@ pub fn protocol() -> impl TypedValueParser<Value = Protocol> {
 
 #[test]
 fn documented_commands_parse() {
-    let pages = [
-        include_str!("../../../docs/cli.md"),
-        include_str!("../../../docs/attachments.md"),
-        include_str!("../../../docs/deployment.md"),
-    ];
-    let lines = [EXAMPLES, SERVE_EXAMPLES].into_iter().chain(pages).flat_map(str::lines);
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let within = |folder| std::fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let folders = ["crates", "examples", "packages"].into_iter().flat_map(within).chain([root.clone()]);
+    let pages = within("docs").chain(folders.map(|folder| folder.join("README.md")));
+    let mut texts: Vec<_> = pages.filter_map(|page| std::fs::read_to_string(page).ok()).collect();
+
+    let cli = Cli::command();
+    for command in cli.get_subcommands().chain([&cli]).filter(|command| command.get_arguments().count() > 0) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        assert!(help.contains("  loquat "), "the help of {} has no example", command.get_name());
+        texts.push(help);
+    }
+    let lines = texts.iter().flat_map(|text| text.lines());
     let commands: Vec<_> = lines.map(str::trim).filter(|line| line.starts_with("loquat ")).collect();
     assert!(commands.len() > 10);
     for command in commands {
-        let words = shlex::split(command).unwrap().into_iter().take_while(|word| word != ">");
+        let words =
+            shlex::split(command).unwrap().into_iter().take_while(|word| !["|", "<", ">"].contains(&&**word));
         Cli::try_parse_from(words).unwrap_or_else(|error| panic!("{command}\n{error}"));
     }
 }

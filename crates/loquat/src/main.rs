@@ -16,6 +16,7 @@ mod recording;
 mod serve;
 mod size;
 
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use cli::Command;
@@ -27,10 +28,20 @@ fn main() -> ExitCode {
         Command::Export(options) => export::run(options),
         Command::Check(options) => check::run(options),
         Command::Assets { dir } => assets::write(&dir).map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => print(&cli::completions(shell)),
+        Command::Licenses => print(assets::notices().as_bytes()),
     });
     result.unwrap_or_else(|error| {
         eprintln!("loquat: {error:#}");
         // As for a wrong flag. 1 is for a stream that fails its check.
         ExitCode::from(2)
     })
+}
+
+/// A reader that leaves early, as `head` does, is no failure.
+fn print(text: &[u8]) -> anyhow::Result<ExitCode> {
+    match std::io::stdout().write_all(text) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }

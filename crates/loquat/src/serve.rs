@@ -17,6 +17,7 @@ use crate::app::{self, Source};
 use crate::{assets, cli, data};
 
 pub fn run(options: cli::Serve) -> Result<()> {
+    assets::ensure_present()?;
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
     tokio::runtime::Runtime::new()?.block_on(serve(options))
 }

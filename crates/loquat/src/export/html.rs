@@ -18,12 +18,8 @@ const HEAD: &str = r#"<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 "#;
 
-const STYLES: [&str; 4] = [
-    include_str!("../../../loquat-ui/styles/tokens.css"),
-    include_str!("../../../loquat-ui/styles/markdown.css"),
-    loquat_math::CSS,
-    include_str!("page.css"),
-];
+const STYLES: [&str; 4] =
+    [loquat_styles::TOKENS, loquat_styles::MARKDOWN, loquat_math::CSS, include_str!("page.css")];
 
 pub fn write(outline: &Outline) -> String {
     let mut out = String::from(HEAD);

@@ -75,3 +75,41 @@ async fn no_path_answers_a_foreign_host() {
         assert_eq!(status(server.get(path).header("host", "other.test")).await, 403, "{path}");
     }
 }
+
+fn printed(arguments: &[&str]) -> String {
+    let output = loquat(arguments).output().unwrap();
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn notices_name_what_is_linked_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    printed(&["assets", folder.path().to_str().unwrap()]);
+    let web = fs::read_to_string(folder.path().join("THIRD-PARTY-NOTICES.txt")).unwrap();
+    let all = printed(&["licenses"]);
+    assert!(all.contains(&web) && web.contains("Permission is hereby granted"));
+    let names = |text: &str| {
+        ["talc", "tokio", "walrus", "tempfile"].map(|name| text.contains(&format!("\n{name} v")))
+    };
+    assert_eq!([names(&web), names(&all)], [[true, false, false, false], [true, true, false, false]]);
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_flags_and_values() {
+    for (words, expected) in [
+        ("loquat se", "serve"),
+        ("loquat serve --repl", "--replay"),
+        ("loquat serve --protocol ai", "ai-sdk"),
+    ] {
+        let ask = format!(
+            "COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _loquat loquat ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
+        );
+        let script = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&script, printed(&["completions", "bash"]) + &ask).unwrap();
+        let output = Command::new("bash").arg(script.path()).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), expected);
+    }
+}
