@@ -156,6 +156,8 @@ test("the demo's form is answered in place, with a component of the page", async
     const chat = new Chat(page.locator('loquat-chat'));
     await page.getByRole('button', { name: 'Check in for my flight' }).click();
     await page.getByLabel('Passenger').fill('Ada');
+    // Only the page's own tool knows this flight.
+    await expect(surfaces(chat)).toContainText('Vienna → Valencia');
     await page.getByLabel('Aisle').check();
     await chat.button('Check in').click();
     await expect(page.locator('.boarding-pass')).toHaveText(/Ada is checked in.*14C/);

@@ -1,6 +1,7 @@
 import { answer } from './support/formats.js';
 import { samplesOf } from './support/manual.js';
 import { Chat, expect, part, test } from './support/test.js';
+import { interrupt } from './support/tools.js';
 
 const checks = {
   async 'An endpoint'(chat) {
@@ -150,6 +151,26 @@ const elementChecks = {
     await page.getByRole('button', { name: 'Latest' }).click();
     await expect(page.getByRole('button', { name: 'Latest' })).toBeHidden();
   },
+  async 'Tools that run on the page'(chat) {
+    (await chat.ask()).call('c', 'select_flight', { id: 'LQ214' }).finish();
+    expect((await chat.agent.next()).history.at(-1)).toBe('tool: {"selected":"LQ214"}');
+    await expect(chat.page).toHaveURL(/#LQ214$/);
+  },
+  async Approvals(chat) {
+    interrupt(await chat.ask(), { id: 'i', reason: 'time_zone' });
+    expect((await chat.agent.next()).input.resume).toEqual([{ interruptId: 'i', status: 'resolved', payload: expect.any(String) }]);
+  },
+  async 'Context and shared state'(chat) {
+    const run = await chat.ask();
+    expect(run.input).toMatchObject({ context: [{ value: '/' }], forwardedProps: { tenant: 'acme' }, state: { basket: [] } });
+    run.emit('STATE_DELTA', { delta: [{ op: 'add', path: '/basket/-', value: 1 }] }).finish();
+    await expect(chat.page).toHaveTitle('1 in the basket');
+  },
+  async 'The inspector'(chat) {
+    await expect(part(chat.page, 'inspector')).toBeVisible();
+    await answers(chat);
+    await expect(part(chat.page, 'inspector-event').last()).toContainText('RUN_FINISHED');
+  },
   Words: (chat) => expect(chat.transcript).toHaveText('Comment puis-je aider ?'),
   async 'Tokens and parts'(chat) {
     await chat.exchange('Hello', '[Hi](/hi)');
@@ -158,11 +179,11 @@ const elementChecks = {
   },
 };
 
-for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.md', 'threads.md', 'theming.md', 'references.md', 'overlays.md']) {
+for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.md', 'threads.md', 'theming.md', 'tools.md', 'references.md', 'overlays.md']) {
   for (const [heading, { html, js = '', css = '' }] of Object.entries(samplesOf(page))) {
     if (!(html || js || css)) continue;
     test(`docs/${page}: "${heading}" works`, async ({ page: tab, site, open, agent }) => {
-      site.files.set('/sample.js', js.replace(/'loquat\/(\w+)'/, "'/web/$1.js'"));
+      site.files.set('/sample.js', js.replace(/'loquat\/(\w+)'/, "'/web/$1.js'").replace("from 'loquat'", "from '/web/loquat.js'"));
       const body = html?.replace('/loquat/', '/web/') ?? `${CHAT}<loquat-markdown></loquat-markdown>`;
       const loadsItself = body.includes('<script');
       await open(`${body}<script type="module" src="/sample.js"></script>`, loadsItself ? { loquat: '', ready: false } : { style: css });

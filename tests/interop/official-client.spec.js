@@ -26,6 +26,7 @@ const ANSWERS = {
   'Research it in depth': ['RUN_FINISHED', expect.stringMatching(/^reasoning( \w+)+ tool assistant$/), 'Tanaka'],
   'Ask me a question': ['RUN_FINISHED', 'assistant', 'One thing first'],
   'Give me a form': ['RUN_FINISHED', 'assistant', 'A few details'],
+  'Ask for my approval': ['RUN_FINISHED', 'assistant', 'stop and ask'],
   'Propose some changes': ['RUN_FINISHED', 'assistant activity', 'care plan'],
   'Show a custom card': ['RUN_FINISHED', 'assistant activity', 'draws this card'],
   'Check in for my flight': ['RUN_FINISHED', 'assistant activity', 'A2UI surface'],

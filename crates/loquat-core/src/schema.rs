@@ -7,7 +7,7 @@ use serde_json::Value;
 /// Deeper than any value that the JSON parser takes, so only a schema that refers to itself gets here.
 const MAX_DEPTH: usize = 256;
 /// Alternatives that refer to each other would otherwise take exponential time.
-const MAX_STEPS: usize = 2_000_000;
+const MAX_STEPS: usize = 500_000;
 
 /// What only the runtime can do.
 pub trait Dialect {
@@ -39,6 +39,9 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn check(&mut self, schema: &Value, value: &Value, path: &str, depth: usize) -> Result<(), String> {
+        if schema.is_null() {
+            return Ok(());
+        }
         self.steps += 1;
         if depth > MAX_DEPTH || self.steps > MAX_STEPS {
             return fault(path, &["is too complex to check"]);

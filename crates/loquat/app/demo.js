@@ -17,12 +17,19 @@ function addChip() {
   if (label) chat.chips = [...chips, { label }];
 }
 
+function toggleInspector() {
+  const shown = document.querySelector('loquat-inspector');
+  if (shown) return shown.remove();
+  return chat.after(Object.assign(document.createElement('loquat-inspector'), { store: chat.store }));
+}
+
 const commands = [
   { name: 'popup', description: 'Float in a corner', run: () => arrange('popup') },
   { name: 'sidebar', description: 'Dock at the side', run: () => arrange('sidebar') },
   { name: 'inline', description: 'Fill the page', run: () => arrange('inline') },
   { name: 'german', description: 'Switch between German and English', run: () => (chat.lang = chat.lang === 'de' ? 'en' : 'de') },
   { name: 'context', description: 'Add a context chip', run: addChip },
+  { name: 'inspect', description: 'Show or hide the raw events', run: toggleInspector },
 ];
 
 chat.commands = commands;
@@ -32,6 +39,15 @@ chat.mentions = [
   { name: 'Coppertone', description: 'Front door' },
 ];
 chat.tools = {
+  find_booking: {
+    label: 'Booking',
+    verb: 'Looking for your booking',
+    icon: 'search',
+    description: "Finds one of the person's bookings",
+    parameters: { type: 'object', properties: { when: { enum: ['next'] } } },
+    handler: () => ({ from: 'Vienna', to: 'Valencia', flight: 'LQ 214', departs: '09:40', gate: 'B12' }),
+  },
+  order_trees: { label: 'Nursery order', verb: 'Ordering', icon: 'pencil', tone: 'risk' },
   get_forecast: { label: 'Forecast', verb: 'Checking the weather', icon: 'globe', tone: 'compare' },
   find_places: { label: 'Places', verb: 'Finding places', icon: 'search', tone: 'search' },
   search_catalog: { label: 'Catalog search', verb: 'Searching', icon: 'search', tone: 'search' },

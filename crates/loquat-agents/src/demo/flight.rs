@@ -1,12 +1,24 @@
 //! A form as an A2UI surface, and the answer to its action.
 
-use loquat_core::{A2UI_ACTIVITY, RunInput};
+use loquat_core::{A2UI_ACTIVITY, Message, Role, RunInput};
 use serde_json::{Value, json};
 
 use super::script::Script;
 
+const BOOKING_TOOL: &str = "find_booking";
+
+/// Asks the page for the booking first, if it has the tool for that.
 pub fn offer(script: &mut Script) {
-    let messages: Value = serde_json::from_str(include_str!("flight.json")).expect("the form is JSON");
+    let result = script.input.messages.last().filter(|last| last.role == Role::Tool).map(Message::text);
+    if result.is_none() && script.input.tools.iter().any(|tool| tool.name == BOOKING_TOOL) {
+        script.say("Your booking is in this page, so I use a **frontend tool**.");
+        script.open_call(BOOKING_TOOL, r#"{"when":"next"}"#);
+        return script.finish();
+    }
+    let mut messages: Value = serde_json::from_str(include_str!("flight.json")).expect("the form is JSON");
+    if let Some(booking @ Value::Object(_)) = result.and_then(|result| serde_json::from_str(&result).ok()) {
+        messages[0]["createSurface"]["dataModel"]["booking"] = booking;
+    }
     script
         .say("This form is an **A2UI surface**: I sent components and data, and no code. What you enter comes back to me when you check in.")
         .activity(A2UI_ACTIVITY, json!({ "a2ui_operations": messages }))

@@ -1,5 +1,6 @@
 //! The scripted demo: fixed answers, chosen by a word in the prompt.
 
+mod approval;
 mod cards;
 mod flight;
 mod script;
@@ -43,6 +44,7 @@ impl Demo {
                 "Ask me a question",
                 "Give me a form",
                 "Check in for my flight",
+                "Ask for my approval",
                 "Propose some changes",
                 "Show a custom card",
                 "What can the composer do?",
@@ -67,10 +69,12 @@ impl Agent for Demo {
             _ => by_word.unwrap_or(welcome),
         };
         let submitted = flight::submitted(&input);
+        let has_message = input.messages.last().is_some_and(|last| last.role == Role::User);
         let mut script = Script::start(input);
-        match submitted {
-            Some(entered) => flight::confirm(&mut script, &entered),
-            None => answer(&mut script),
+        match (approval::settle(&mut script), submitted) {
+            (Some(is_approved), _) if !has_message => approval::report(&mut script, is_approved),
+            (_, Some(entered)) => flight::confirm(&mut script, &entered),
+            _ => answer(&mut script),
         }
         pace::play(script.events)
     }
@@ -92,6 +96,7 @@ fn answer_for(word: &str) -> Option<fn(&mut Script)> {
         "cite" | "source" | "citation" => cards::sources,
         "question" => cards::question,
         "flight" | "surface" => flight::offer,
+        "approval" | "approve" | "order" => approval::ask,
         "form" => cards::form,
         "propose" | "proposal" => cards::proposals,
         "card" => cards::custom,

@@ -1,12 +1,14 @@
 //! Writes a run, step by step.
 
-use loquat_core::{Body, Channel, Event, EventKind, Extension, Role, RunInput, Status, Usage};
+use loquat_core::{
+    Body, Channel, Event, EventKind, Extension, Interrupt, Role, RunInput, RunOutcome, Status, Usage,
+};
 use serde_json::Value;
 
 use crate::new_id;
 
 pub struct Script {
-    input: RunInput,
+    pub input: RunInput,
     /// The message that the next tool call belongs to.
     last_said: Option<String>,
     usage: Vec<Usage>,
@@ -35,6 +37,12 @@ impl Script {
     }
 
     pub fn call(&mut self, name: &str, arguments: &str, result: Result<&str, &str>) -> &mut Self {
+        let id = self.open_call(name, arguments);
+        self.result(&id, result)
+    }
+
+    /// Makes a call with no result, and gives its id.
+    pub fn open_call(&mut self, name: &str, arguments: &str) -> String {
         let id = new_id();
         self.push(EventKind::ToolCallStart {
             id: id.clone(),
@@ -45,9 +53,13 @@ impl Script {
             self.push(EventKind::ToolCallArgs { id: id.clone(), delta });
         }
         self.push(EventKind::ToolCallEnd { id: id.clone() });
+        id
+    }
+
+    pub fn result(&mut self, id: &str, result: Result<&str, &str>) -> &mut Self {
         let (Ok(text) | Err(text)) = result;
         let (content, error) = (vec![Body::Text(text.into()).into()], result.err().map(String::from));
-        self.push(EventKind::ToolResult { id: new_id(), call_id: id, content, listed: false, error })
+        self.push(EventKind::ToolResult { id: new_id(), call_id: id.into(), content, listed: false, error })
     }
 
     pub fn status(&mut self, text: &str, round: u64) -> &mut Self {
@@ -76,9 +88,17 @@ impl Script {
     }
 
     pub fn finish(&mut self) {
+        self.end(None);
+    }
+
+    pub fn interrupt(&mut self, interrupt: Interrupt) {
+        self.end(Some(RunOutcome::Interrupted(vec![interrupt])));
+    }
+
+    fn end(&mut self, outcome: Option<RunOutcome>) {
         let (thread_id, run_id) = (self.input.thread_id.clone(), self.input.run_id.clone());
         let usage = std::mem::take(&mut self.usage);
-        self.push(EventKind::RunFinished { thread_id, run_id, outcome: None, result: None, usage });
+        self.push(EventKind::RunFinished { thread_id, run_id, outcome, result: None, usage });
     }
 
     pub fn fail(&mut self, message: &str) {

@@ -1,6 +1,7 @@
 //! The conversation and the turn state, through their public interface.
 
 mod reducer;
+mod schema;
 mod stored;
 mod turns;
 mod versions;

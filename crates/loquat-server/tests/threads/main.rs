@@ -22,6 +22,7 @@ macro_rules! on_both {
     )*};
 }
 
+mod answers;
 mod branches;
 mod owners;
 mod plain;
@@ -78,6 +79,17 @@ impl Place {
             None => {
                 let database = rusqlite::Connection::open(self.folder.path().join("loquat.db")).unwrap();
                 database.query_row(query, [], |row| row.get(0)).unwrap()
+            }
+        }
+    }
+
+    /// Changes the store behind the server's back.
+    fn script(&self, statements: &str) {
+        match &self.database {
+            Some(url) => drop(postgres::sql(&format!("{url}?options=-csearch_path%3Dloquat"), statements)),
+            None => {
+                let database = rusqlite::Connection::open(self.folder.path().join("loquat.db")).unwrap();
+                database.execute_batch(statements).unwrap();
             }
         }
     }

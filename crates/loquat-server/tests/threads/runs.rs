@@ -172,8 +172,9 @@ async fn a_resumed_run_may_write_to_the_call_that_it_stopped_at(place: Place) {
         )
     };
     let run = server.start("t", saying("one")).await;
-    run.send(&call("[1]"));
-    run.finish();
+    run.send(&call("[1]")).send(
+        r#"{"type":"RUN_FINISHED","threadId":"x","runId":"x","outcome":{"type":"interrupt","interrupts":[{"id":"i","reason":"tool_call"}]}}"#,
+    );
     let before = server.settled("t").await;
     let resume = json!([{ "interruptId": "i", "status": "resolved", "payload": { "approved": true } }]);
     let run = server.start("t", json!({ "resume": resume })).await;
