@@ -3,8 +3,9 @@
 use std::fs;
 
 use anyhow::Result;
-use loquat_build::{File, read_tree, write_tree};
+use loquat_build::write_tree;
 
+use crate::setup;
 use crate::shell::{Run, binary, line, root, target_dir};
 
 /// Builds `dist/web`, and the declarations that `tsconfig.json` looks for.
@@ -18,23 +19,27 @@ pub fn web() -> Result<()> {
     Ok(())
 }
 
+/// Builds `dist/web`, the npm package in `target/web/package`, and its tarball in `dist`.
+pub fn package() -> Result<()> {
+    setup::package_tools()?;
+    web()?;
+    let scratch = target_dir().join("web/bindgen");
+    let headless = loquat_build::module(root(), &target_dir(), &scratch, "loquat-headless")?;
+    write_tree(&root().join("target/web/headless"), &headless)?;
+    line("node packages/loquat/build/index.js").run()?;
+    line("npm pack --loglevel warn --pack-destination")
+        .arg(root().join("dist"))
+        .current_dir(root().join("target/web/package"))
+        .run()
+}
+
 pub fn all() -> Result<()> {
     let dist = root().join("dist");
     write_tree(&dist, &[])?;
-    web()?;
+    package()?;
 
     line("cargo build --release --locked --package loquat").run()?;
     let binary = binary("release");
     fs::copy(&binary, dist.join(binary.file_name().unwrap_or_default()))?;
-
-    let mut package = read_tree(&dist.join("web"))?;
-    for source in
-        ["packages/loquat/package.json", "packages/loquat/README.md", "LICENSE-APACHE", "LICENSE-MIT"]
-    {
-        let name = source.rsplit('/').next().unwrap_or(source);
-        package.push(File { path: name.into(), bytes: fs::read(root().join(source))? });
-    }
-    let stage = target_dir().join("web/package");
-    write_tree(&stage, &package)?;
-    line("npm pack --loglevel warn --pack-destination").arg(&dist).current_dir(stage).run()
+    Ok(())
 }

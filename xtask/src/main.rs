@@ -16,6 +16,7 @@ usage: cargo xtask COMMAND
 
   test [--full]  install what the tests need and run every check; --full adds the slow ones
   web            build dist/web
+  package        build dist/web and the npm tarball
   dist           build dist/web, the release binary and the npm tarball
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
             .and_then(|()| test::s3())
             .and_then(|()| test::fresh_clone()),
         ["web"] => dist::web(),
+        ["package"] => dist::package(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),

@@ -30,6 +30,28 @@ pub fn node() -> Result<()> {
     install("package-lock.json", &root().join("node_modules"), || line("npm ci").run())
 }
 
+/// The compilers and checkers of the npm package.
+pub fn package_tools() -> Result<()> {
+    let package = root().join("packages/loquat");
+    install("packages/loquat/package-lock.json", &package.join("node_modules"), || {
+        line("npm ci --no-audit --no-fund").current_dir(&package).run()
+    })
+}
+
+/// The folder of a Node.js that is new enough for Angular's CLI.
+pub fn newer_node() -> Result<PathBuf> {
+    let prefix = root().join("target/node");
+    let is_new = |node: &PathBuf| {
+        let version = command(node).args(["-p", "process.versions.node"]).read().unwrap_or_default();
+        version.split('.').map(|number| number.parse().unwrap_or(0)).collect::<Vec<u32>>() >= vec![24, 15]
+    };
+    let find = || which::which("node").into_iter().chain([prefix.join("bin/node")]).find(is_new);
+    let create = "micromamba create --quiet --yes --channel conda-forge nodejs=24.16.0 --prefix";
+    let node = find().or_else(|| line(create).arg(&prefix).run().ok().and_then(|()| find()));
+    node.and_then(|node| Some(node.parent()?.into()))
+        .context("the Angular example needs Node.js 24.15 or later: put it on the path, or micromamba")
+}
+
 pub fn chromium() -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("CHROMIUM").filter(|chosen| !chosen.is_empty()) {
         return which::which(&chosen)

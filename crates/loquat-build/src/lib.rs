@@ -99,6 +99,12 @@ pub fn build(workspace: &Path, target_dir: &Path, scratch: &Path) -> Result<Web>
     Ok(Web { files, types, inputs })
 }
 
+/// Builds one more crate to a module, with its script and declarations. The folders are as for [`build`].
+pub fn module(workspace: &Path, target_dir: &Path, scratch: &Path, package: &str) -> Result<Vec<File>> {
+    let compiler = wasm::Compiler::new(workspace, target_dir.join("wasm"))?;
+    read_tree(&compiler.compile(package)?.bind(scratch, None)?)
+}
+
 /// Twelve hex digits that change with the content. For caching, not for security.
 pub fn fingerprint(content: &impl Hash) -> String {
     let mut hasher = DefaultHasher::new();

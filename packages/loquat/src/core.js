@@ -1,9 +1,9 @@
 // The store alone, with no DOM. It runs in pages, workers and Node.
 import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 
-/** @typedef {'ag-ui' | 'ai-sdk' | 'agentkit' | 'agentic-sse'} Protocol */
+/** @typedef {import('./wire.js').Protocol} Protocol */
 /** @typedef {{ threadId: string, runId: string }} Run */
-/** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
+/** @typedef {import('./wire.js').Message} Message */
 /** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
 /** @typedef {{ id: string, title?: string, running?: boolean }} Thread */
 /** @typedef {{ threadId: string, title: string, snippet: string, updatedAt: number, messageId?: string }} Hit */
