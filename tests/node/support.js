@@ -1,4 +1,4 @@
-// The built package, as Node uses it.
+// The store of the web files, as Node uses it. tests/package has the npm package.
 import { execFile } from 'node:child_process';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -32,7 +32,7 @@ export const test = base.extend({
   runProgram: async ({}, use, { outputDir }) => {
     const installed = join(outputDir, 'node_modules/loquat');
     await cp(WEB, installed, { recursive: true });
-    await cp(new URL('../../packages/loquat/package.json', import.meta.url), join(installed, 'package.json'));
+    await writeFile(join(installed, 'package.json'), JSON.stringify({ type: 'module', exports: { './*': './*.js' } }));
     await use(async (source) => {
       const file = join(outputDir, 'program.mjs');
       await writeFile(file, source);

@@ -1,5 +1,5 @@
 // Reads what the elements take and send: names from the loader's own lists, types and words from its declarations.
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { PACKAGE } from './files.js';
@@ -18,11 +18,21 @@ export function readLists() {
   return { TEXTS: list('TEXTS'), FLAGS: list('FLAGS'), OBJECTS: list('OBJECTS'), PIECES: list('classes'), events };
 }
 
-/** Gives a function from a module and one of its exports to the `{name, type, description, isMethod, isOptional}` of its members. */
-export function describe() {
+function programOf(paths) {
   const { config } = ts.readConfigFile(join(PACKAGE, 'tsconfig.json'), ts.sys.readFile);
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, PACKAGE);
-  const program = ts.createProgram([join(PACKAGE, 'lib/elements.ts')], { ...options, types: [] });
+  return ts.createProgram(paths.map((path) => join(PACKAGE, path)), { ...options, types: [], emitDeclarationOnly: true });
+}
+
+/** Declares the web scripts on their own. Beside `lib/index.ts`, which adds to their classes, they come out malformed. */
+export function declareScripts() {
+  const scripts = readdirSync(join(PACKAGE, 'src')).filter((name) => name.endsWith('.js'));
+  if (programOf(scripts.map((name) => `src/${name}`)).emit().emitSkipped) throw new Error('The scripts cannot be declared.');
+}
+
+/** Gives a function from a module and one of its exports to the `{name, type, description, isMethod, isOptional}` of its members. */
+export function describe() {
+  const program = programOf(['lib/elements.ts']);
   const checker = program.getTypeChecker();
   const format = ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope | ts.TypeFormatFlags.UseSingleQuotesForStringLiteralType;
   const isPublic = ({ name, valueDeclaration: node }) =>

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, readLists } from './describe.js';
+import { declareScripts, describe, readLists } from './describe.js';
 import { HEADLESS, PACKAGE, ROOT, STAGE, WEB, write } from './files.js';
 import { angularInputs, manifest, settings } from './generate.js';
 import { packFolder } from './pack.js';
@@ -18,6 +18,9 @@ write(join(GENERATED, 'inputs.ts'), angularInputs(lists, described));
 write(join(STAGE, 'custom-elements.json'), JSON.stringify(manifest(lists, described), null, 1));
 
 execFileSync(process.execPath, [join(PACKAGE, 'node_modules/@angular/compiler-cli/bundles/src/bin/ngc.js'), '-p', PACKAGE], { stdio: 'inherit' });
+
+rmSync(join(STAGE, 'esm/src'), { recursive: true });
+declareScripts();
 
 // The root is the plain download, for a static server. All that is imported comes from `esm`.
 cpSync(WEB, STAGE, { recursive: true });

@@ -82,7 +82,7 @@ export const toNodeListener =
     outgoing.once('close', () => outgoing.writableFinished || hangUp.abort());
     try {
       const named = Object.entries(incoming.headers).filter(([name]) => !name.startsWith(':'));
-      const headers = named.map(([name, value]) => [name, String(value)]);
+      const headers = named.map(([name, value]) => [name, String(value)] as [string, string]);
       const url = `http://${incoming.headers.host ?? 'localhost'}${incoming.url}`;
       const init = { method: incoming.method, headers, body: bodyOf(incoming), signal: hangUp.signal, duplex: 'half' };
       if (!URL.canParse(url)) return void outgoing.writeHead(400).end();

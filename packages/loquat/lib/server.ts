@@ -53,7 +53,7 @@ async function readBody({ body, headers }: Request, limit: number) {
   if (Number(headers.get('content-length')) > limit) return undefined;
   const pieces = [];
   let length = 0;
-  for await (const piece of (body ?? []) as AsyncIterable<Uint8Array<ArrayBuffer>>) {
+  for await (const piece of body ?? []) {
     if ((length += piece.length) > limit) return undefined;
     pieces.push(piece);
   }

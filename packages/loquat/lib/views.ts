@@ -1,6 +1,6 @@
 // What a host's components are given, and the settings that hold them, for any framework.
 import type { Message, Store } from '../src/core.js';
-import type { Catalog, Fence, ToolLook } from '../src/loquat.js';
+import type { Catalog, Fence, ReferenceMatch, ToolLook } from '../src/loquat.js';
 import type { Properties } from './elements.js';
 
 export type FenceProps = Fence;
@@ -20,7 +20,7 @@ export type ToolProps<Args = any> = { name: string; toolCallId: string; result?:
 
 export interface ReferenceProps {
   token: string;
-  match: { matcherId: string; token: string; groups: Record<string, string> };
+  match: ReferenceMatch;
 }
 
 /** A tool as the page knows it. With a `handler` it runs in the browser. */

@@ -95,6 +95,7 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @property {(index: number, version: number) => void} selectVersion
  * @property {(index: number) => void} unqueue
  * @property {() => void} abort
+ * @property {(state: unknown) => void} setState
  * @property {(history: History) => void} hydrate
  * @property {(threadId: string) => Promise<void>} openThread
  * @property {(more?: boolean) => Promise<Thread[]>} listThreads

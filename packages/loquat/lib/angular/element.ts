@@ -66,7 +66,8 @@ export abstract class LoquatElement<Element extends HTMLElement> extends LoquatI
     const set = (latest: Values) => untracked(() => binding.set(adapter, adapter.adapt(latest)[0]));
     if (atOnce) set(values());
     effect(() => set(values()), { injector: this.injector });
-    this.#destroyed.onDestroy(() => binding.element === this.element || untracked(() => binding.delete(adapter)));
+    // An element that is going need not be drawn anew without its settings.
+    this.#destroyed.onDestroy(() => Object.is(binding.element, this.element) || untracked(() => binding.delete(adapter)));
   }
 
   /** @internal */

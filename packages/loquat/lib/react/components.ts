@@ -83,7 +83,7 @@ function Host({ tag, props, parts, owner, store }: HostProps) {
     if (shown) Reflect.set(node.current, 'store', shown);
   }, [binding, owner, store]);
   useListeners(props, node, owner);
-  useImperativeHandle(props.ref as Ref<HTMLElement | null>, () => node.current, []);
+  useImperativeHandle(props.ref as Ref<HTMLElement>, () => node.current as HTMLElement, []);
   const attributes = attributesOf(owner ? only(props, (name) => !STARTING.includes(name)) : props);
   return createElement(tag, { ...attributes, ref: node }, props.children, createElement(Portals, { places }));
 }
