@@ -9,6 +9,8 @@ import { fileURLToPath } from 'node:url';
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
+const python = process.env.LOQUAT_PYTHON ?? inCheckout('target/venv/bin/python');
+
 /** `loquat serve` with these arguments and variables. Unless they name `--data`, it stores in a temporary folder. */
 export function startLoquat(args = [], variables = {}) {
   const data = args.includes('--data') ? [] : ['--data', mkdtempSync(join(tmpdir(), 'loquat-'))];
@@ -19,8 +21,12 @@ export function startLoquat(args = [], variables = {}) {
 
 /** A pydantic-ai agent, whose URL is its endpoint. */
 export function startPydantic() {
-  const python = process.env.LOQUAT_PYTHON ?? inCheckout('target/venv/bin/python');
   return start(python, [inCheckout('tests/agents/pydantic_agent.py')]);
+}
+
+/** The agent of `examples/python`, whose URL is its endpoint. */
+export function startPythonExample() {
+  return start(python, [inCheckout('examples/python/agent.py')], undefined, { PORT: '0' });
 }
 
 /** A route of the AI SDK, whose URL is its endpoint. */
@@ -45,3 +51,6 @@ async function start(program, args, cleanUp = () => {}, variables = {}) {
   const { href, origin, searchParams } = new URL(/http\S+/.exec(line)[0]);
   return { url: href, origin, token: searchParams.get('token'), stop };
 }
+
+/** The command of `--acp` for a script in the checkout. */
+export const acpCommand = (script, ...args) => [process.execPath, inCheckout(script), ...args].map((word) => JSON.stringify(word)).join(' ');

@@ -40,7 +40,7 @@ for (const protocol of PROTOCOLS) {
     const store = await loquat.createStore({ endpoint: serve(agent, { protocol }), protocol });
     for (const text of ['One', 'Two']) {
       store.send(text);
-      const { phase, messages, diagnostics } = await until(store);
+      const { phase, messages, diagnostics } = await until(store, ({ running, queue }) => !running && queue.length === 0);
       expect({ phase, diagnostics, last: messages.at(-1).content }).toEqual({ phase: 'idle', diagnostics: [], last: `You said ${text} 🍊` });
     }
     expect(store.snapshot().messages.flatMap(({ toolCalls }) => toolCalls ?? []).map((call) => call.function.name)).toEqual(['look', 'look']);

@@ -1,6 +1,6 @@
 /* global kit */
 import { appSource } from './project.js';
-import { card, expect, holdings, test as base, surface } from './support.js';
+import { card, expect, expectNoLeak, test as base, surface } from './support.js';
 
 const test = base.extend({
   bundle: [
@@ -145,7 +145,7 @@ test('pieces share a provider, a chat with its own agent does not, and a run out
     globalThis.draw(true);
   });
   await chatAt().exchange('Apart', 'Alone');
-  await page.getByPlaceholder('Shared').fill('Together');
+  await page.locator('loquat-composer textarea').fill('Together');
   await page.keyboard.press('Enter');
   const run = (await agent.next()).say('Half');
   expect(run.history).toEqual(['user: Together']);
@@ -220,8 +220,5 @@ test('200 mounts and unmounts leak nothing', async ({ page, start }) => {
       show(null);
     };
   });
-  await page.evaluate(() => globalThis.cycle(4));
-  const before = await holdings(page);
-  await page.evaluate(() => globalThis.cycle(200));
-  expect(await holdings(page)).toEqual({ ...before, elements: 0 });
+  await expectNoLeak(page);
 });

@@ -1,9 +1,9 @@
 // The fixtures of the package's tests.
 import { rm } from 'node:fs/promises';
-import { Chat, test as base } from '../browser/support/test.js';
+import { Chat, expect, test as base } from '../browser/support/test.js';
 import { Project } from './project.js';
 
-export { expect, part } from '../browser/support/test.js';
+export { expect };
 
 export const test = base.extend({
   project: [
@@ -20,6 +20,7 @@ export const test = base.extend({
     use(async (files, body = '') => {
       files.forEach((text, path) => site.files.set(path, text));
       site.policy += '; worker-src blob:';
+      await page.addInitScript(exposeMemory);
       await open(body, { loquat: '/app/main.js', ready: false, style: 'loquat-chat { height: 600px }' });
       await page.waitForFunction(() => 'kit' in globalThis);
     }),
@@ -37,18 +38,33 @@ export const surface = (run, components, dataModel = {}) =>
   card(run, 'a2ui-surface', { operations: [{ version: '1.0', createSurface: { surfaceId: 's', components, dataModel } }] });
 
 /** What the page holds once all garbage is gone. */
-export async function holdings(page) {
-  const devtools = await page.context().newCDPSession(page);
+async function holdings(page, devtools) {
   // A finalizer frees what WebAssembly holds, which frees more in the next round.
-  for (let round = 0; round < 4; round++) {
+  for (let round = 0; round < 3; round++) {
     await page.evaluate(() => new Promise((resolve) => void setTimeout(resolve, 50)));
     await devtools.send('HeapProfiler.collectGarbage');
   }
   const { nodes, jsEventListeners: listeners } = await devtools.send('Memory.getDOMCounters');
-  const { objectId } = (await devtools.send('Runtime.evaluate', { expression: 'HTMLElement.prototype' })).result;
-  const { objects } = await devtools.send('Runtime.queryObjects', { prototypeObjectId: objectId });
-  const count = 'function () { return this.filter((one) => Object.hasOwn(one, "constructor") === false && one.localName.startsWith("loquat-")).length }';
-  const { result } = await devtools.send('Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration: count, returnByValue: true });
-  await devtools.detach();
-  return { nodes, listeners, elements: result.value, workers: page.workers().length };
+  return { nodes, listeners, workers: page.workers().length, bytes: await page.evaluate(() => globalThis.memory.buffer.byteLength) };
+}
+
+/** Has the page's `cycle` mount and unmount 200 times. The first rounds load code and size the heap. */
+export async function expectNoLeak(page) {
+  const devtools = await page.context().newCDPSession(page);
+  const after = async (count) => (await page.evaluate((times) => globalThis.cycle(times), count), holdings(page, devtools));
+  const { bytes, ...before } = await after(100);
+  const { bytes: later, ...rest } = await after(100);
+  expect(rest).toEqual(before);
+  // One page of memory, or 655 bytes a chat.
+  expect(later - bytes).toBeLessThanOrEqual(65_536);
+}
+
+function exposeMemory() {
+  WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
+    construct(Instance, given) {
+      const instance = new Instance(...given);
+      globalThis.memory ??= instance.exports.memory;
+      return instance;
+    },
+  });
 }

@@ -48,3 +48,19 @@ test('the manifest has every event that the elements send, and types for what th
   expect(chat.attributes).toContainEqual(expect.objectContaining({ name: 'layout', type: { text: expect.stringContaining("'popup'") } }));
   expect(chat.members).toContainEqual(expect.objectContaining({ kind: 'method', name: 'send' }));
 });
+
+test('both wrappers have every element, and the stand-in for a snapshot is an empty one', async ({ project }) => {
+  const { stdout } = await project.run(`
+    import '@angular/compiler';
+    import { createStore } from 'loquat/core';
+    import { LOADING } from './node_modules/loquat/esm/lib/binding.js';
+    const [react, angular] = await Promise.all(['loquat/react', 'loquat/angular'].map(async (entry) => Object.keys(await import(entry))));
+    console.log(JSON.stringify({ react, angular, standIn: LOADING.snapshot(), empty: (await createStore({})).snapshot() }));
+  `);
+  const { react, angular, standIn, empty } = JSON.parse(stdout);
+  const [{ declarations }] = JSON.parse(await readFile(join(project.package, 'custom-elements.json'), 'utf8')).modules;
+  const names = declarations.map(({ name }) => name);
+  expect(angular).toEqual(expect.arrayContaining(names));
+  expect(react).toEqual(expect.arrayContaining(names.map((name) => name.replace('Loquat', '').replace('Provider', 'ChatProvider'))));
+  expect(standIn).toEqual({ ...empty, threadId: '', loading: true });
+});

@@ -20,7 +20,7 @@ pub fn web() -> Result<()> {
 }
 
 /// Builds `dist/web`, the npm package in `target/web/package`, and its tarball in `dist`.
-pub fn package() -> Result<()> {
+pub fn npm() -> Result<()> {
     setup::package_tools()?;
     web()?;
     let scratch = target_dir().join("web/bindgen");
@@ -36,7 +36,7 @@ pub fn package() -> Result<()> {
 pub fn all() -> Result<()> {
     let dist = root().join("dist");
     write_tree(&dist, &[])?;
-    package()?;
+    npm()?;
 
     line("cargo build --release --locked --package loquat").run()?;
     let binary = binary("release");

@@ -1,6 +1,8 @@
 //! Loquat's chores: `cargo xtask COMMAND`.
 
 mod dist;
+mod installs;
+mod package;
 mod setup;
 mod shell;
 mod test;
@@ -15,11 +17,17 @@ const USAGE: &str = "\
 usage: cargo xtask COMMAND
 
   test [--full]  install what the tests need and run every check; --full adds the slow ones
+  test git       check that the last commit installs, builds dist and serves as a dependency
+  test packages  check that the packaged crates build a binary that serves
+  package [ARGS] run `cargo package` on every crate, with the web files inside `loquat`
   web            build dist/web
-  package        build dist/web and the npm tarball
+  test frameworks
+                 build and run the npm examples, which --full also does
+  npm            build dist/web and the npm tarball
   dist           build dist/web, the release binary and the npm tarball
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
+  bench wrappers measure what React and Angular add to the element
   bench interfaces
                  measure the store in Node, the server and the CLI
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
@@ -33,11 +41,18 @@ fn main() -> ExitCode {
         ["test", "--full"] => test::checks()
             .and_then(|()| test::crashes())
             .and_then(|()| test::s3())
-            .and_then(|()| test::fresh_clone()),
+            .and_then(|()| test::frameworks())
+            .and_then(|()| installs::from_git())
+            .and_then(|()| installs::from_packages()),
+        ["test", "frameworks"] => dist::npm().and_then(|()| test::frameworks()),
+        ["test", "git"] => installs::from_git(),
+        ["test", "packages"] => installs::from_packages(),
+        ["package", ref rest @ ..] => package::all(rest),
         ["web"] => dist::web(),
-        ["package"] => dist::package(),
+        ["npm"] => dist::npm(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
+        ["bench", "wrappers"] => bench(&["bench/wrappers.mjs"], dist::npm),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),

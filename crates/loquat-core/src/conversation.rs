@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::{Message, Role, Run, RunStatus, UNNUMBERED};
+use crate::{Interrupt, Message, Role, Run, RunStatus, UNNUMBERED};
+
+/// A result is nearly always this close to its call, which needs no index.
+const NEAR_RESULTS: usize = 8;
 
 /// Names one message for as long as its conversation lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,6 +124,8 @@ pub struct Conversation {
 struct Index {
     messages: HashMap<String, Key>,
     call_owners: HashMap<String, Key>,
+    /// By the id of their call.
+    results: HashMap<String, Key>,
 }
 
 impl Index {
@@ -128,6 +133,9 @@ impl Index {
         self.messages.insert(message.id.clone(), key);
         for call in message.tool_calls() {
             self.call_owners.insert(call.id.clone(), key);
+        }
+        if let Some(call_id) = message.tool_call_id() {
+            self.results.insert(call_id.to_owned(), key);
         }
     }
 }
@@ -208,6 +216,13 @@ impl Conversation {
         &self.run
     }
 
+    /// Says that the last turn of a history waits for answers, if it has `interrupts`.
+    pub fn mark_interrupted(&mut self, interrupts: Vec<Interrupt>) {
+        if !interrupts.is_empty() {
+            self.run.status = RunStatus::Interrupted(interrupts);
+        }
+    }
+
     /// Whether the run that wrote this message is still going.
     pub fn is_live(&self, key: Key) -> bool {
         self.run.status == RunStatus::Open && self.entry(key).run == self.run.number
@@ -271,7 +286,18 @@ impl Conversation {
 
     /// The key of [`Self::result_for`].
     pub fn result_key(&self, owner: Key, call_id: &str) -> Option<Key> {
-        self.rest_of_turn(owner).find(|&key| self.entry(key).message.tool_call_id() == Some(call_id))
+        let answers = |&key: &Key| self.entry(key).message.tool_call_id() == Some(call_id);
+        for (passed, key) in self.rest_of_turn(owner).enumerate() {
+            if answers(&key) {
+                return Some(key);
+            }
+            // The index knows the latest call of each id, so a long turn is not searched for each call.
+            if passed == NEAR_RESULTS && self.call_owner(call_id) == Some(owner) {
+                let latest = self.index().results.get(call_id).copied();
+                return latest.filter(|key| answers(key) && self.position(*key) > self.position(owner));
+            }
+        }
+        None
     }
 
     /// The entry, for writing.

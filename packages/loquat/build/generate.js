@@ -37,7 +37,7 @@ const typed = ({ name, type, description }) => ({ name, type: { text: type }, ..
 
 /** The custom elements manifest, in version 2 of its schema. */
 export function manifest({ TEXTS, FLAGS, PIECES }, membersOf) {
-  const tokens = readFileSync(join(ROOT, 'crates/loquat-ui/styles/tokens.css'), 'utf8').match(/--loquat-[a-z\d-]+/g);
+  const tokens = readFileSync(join(ROOT, 'crates/loquat-styles/src/tokens.css'), 'utf8').match(/--loquat-[a-z\d-]+/g);
   const ofMarkdown = /MarkdownSetting = (.*)/.exec(readFileSync(join(PACKAGE, 'lib/views.ts'), 'utf8'))[1];
   const [properties, events] = ['Properties', 'Details'].map((name) => membersOf(ELEMENTS, name));
   const declare = (tag, className) => {

@@ -1,4 +1,4 @@
-// Builds the npm package in target/web/package. `cargo xtask package` runs this once the WebAssembly is built.
+// Builds the npm package in target/web/package. `cargo xtask npm` runs this once the WebAssembly is built.
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -23,7 +23,7 @@ const MERGES: Record<string, (parts: any[]) => unknown> = {
   strings: join,
   references: (parts) => parts.flat(),
   tools: (parts) => Object.fromEntries(Object.keys(join(parts)).map((name) => [name, join(parts.map((tools) => tools[name]))])),
-  context: (parts) => () => parts.flatMap((part) => (typeof part === 'function' ? part() : part)),
+  context: (parts) => async (run: unknown) => (await Promise.all(parts.map((part) => (typeof part === 'function' ? part(run) : part)))).flat(),
   catalog: (parts) => ({
     ...join(parts),
     components: join(parts.map(({ components }) => components)),
@@ -108,6 +108,7 @@ export const LOADING = fixed({
   followups: [],
   citations: [],
   interrupts: [],
+  unanswered: [],
   queue: [],
   pending: [],
   uploads: [],

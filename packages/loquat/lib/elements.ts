@@ -41,6 +41,8 @@ export interface Properties extends Listed<typeof TEXTS, string>, Listed<typeof 
 export interface Details {
   /** A press in an A2UI surface. Cancel it to keep it from the handlers and the agent. */
   'loquat-action': Action;
+  /** A card's data was refused by its `validate`. */
+  'loquat-card-error': { type: string; messageId: string; message: string };
   /** The person asks to add context. */
   'loquat-chip-add': null;
   /** The person asks to remove this chip. */

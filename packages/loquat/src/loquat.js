@@ -23,8 +23,22 @@
  * @property {RegExp} [pattern]
  * @property {(key: string, groups: Record<string, string>) => string | { href: string, title?: string } | null | undefined} resolve
  */
-/** @typedef {{ type: string, data: any, messageId: string }} Card */
-/** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta' }} ToolLook */
+/** @typedef {{ type: string, data: any, messageId: string, message: ReturnType<Store['snapshot']>['messages'][number], store: Store }} Card */
+/**
+ * A function refuses with `false`, a reason or a throw. The other form is a Standard Schema.
+ * @typedef {((data: any) => boolean | string | void | Promise<boolean | string | void>) | { '~standard': { validate(data: unknown): unknown } }} Check
+ */
+/**
+ * @typedef {object} ToolProps
+ * @property {string} name
+ * @property {string} toolCallId
+ * @property {any} args The JSON so far, closed up while it streams.
+ * @property {'streaming' | 'running' | 'done' | 'failed' | 'cancelled'} status
+ * @property {string} [result]
+ * @property {string} [error]
+ * @property {Store} store
+ */
+/** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta', render?: Renderer<ToolProps> }} ToolLook */
 /** @typedef {string | { label?: string, prompt: string }} Prompt */
 /** @typedef {string | { name: string, description?: string, text?: string }} Suggestion */
 /** @typedef {Suggestion[] | ((query: string) => Suggestion[] | Promise<Suggestion[]>)} Suggestions */
@@ -48,12 +62,12 @@
 /** @typedef {{ role: 'user' | 'developer', content: unknown } | void} Reply */
 /**
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
- * @typedef {Pick<Options, 'transport' | 'headers' | 'body'> & {
+ * @typedef {Pick<Options, 'transport' | 'headers' | 'body' | 'context' | 'forwardedProps'> & {
  *   fences?: Record<string, Renderer<Fence>>,
  *   references?: Reference[],
  *   taskReferences?: TaskReferences,
- *   cards?: Record<string, Renderer<Card>>,
- *   tools?: Record<string, ToolLook>,
+ *   cards?: Record<string, Renderer<Card> | { render: Renderer<Card>, validate?: Check }>,
+ *   tools?: Record<string, ToolLook & Partial<FrontendTool>>,
  *   strings?: Record<string, string | ((value: any) => string)>,
  *   prompts?: (Prompt | { title: string, prompts: Prompt[] })[],
  *   commands?: Suggestions,
@@ -68,7 +82,7 @@
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
-/** @import { History, Options, Store } from './core.js' */
+/** @import { FrontendTool, History, Options, Store } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {
@@ -134,18 +148,18 @@ const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, 
 /** @param {string} names */
 const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
-const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
+const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences references taskReferences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');
 
 /** @param {unknown} value */
-const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp ? String(part) : part));
+const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp || part?.['~standard'] ? String(part) : part));
 
 /** @param {string} property */
-const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
+const attributeOf = (property) => property.replace(/[A-Z]/g, '-$&').toLowerCase();
 
 /**
  * Reads an element's properties without keeping it alive: the garbage collector cannot free what
@@ -446,7 +460,7 @@ export class LoquatMarkdown extends LoquatElement {
 }
 
 // Owners come first, so that a piece finds its own upgraded.
-const classes = words('transcript composer followups thinking cards rail proposal proposals surface').map((name) => [name, class extends LoquatPiece {}]);
+const classes = words('transcript composer followups thinking cards rail proposal proposals surface inspector').map((name) => [name, class extends LoquatPiece {}]);
 for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(classes) })) {
   if (!elements?.get(`loquat-${name}`)) elements?.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }

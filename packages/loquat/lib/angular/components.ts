@@ -136,3 +136,7 @@ export class LoquatProposals extends LoquatPiece {}
 /** The A2UI messages in `operations`. */
 @Component({ selector: 'loquat-surface', template: '<ng-content />', changeDetection: ChangeDetectionStrategy.OnPush })
 export class LoquatSurface extends LoquatPiece {}
+
+/** The events, state and faults of the conversation, for a developer. */
+@Component({ selector: 'loquat-inspector', template: '<ng-content />', changeDetection: ChangeDetectionStrategy.OnPush })
+export class LoquatInspector extends LoquatPiece {}

@@ -31,3 +31,5 @@ export const Proposal: Piece = piece('loquat-proposal');
 export const Proposals: Piece = piece('loquat-proposals');
 /** The A2UI messages in `operations`. */
 export const Surface: Piece = piece('loquat-surface');
+/** The events, state and faults of the conversation, for a developer. */
+export const Inspector: Piece = piece('loquat-inspector');
