@@ -1,4 +1,3 @@
-/* global kit */
 import { appSource } from './project.js';
 import { card, expect, expectNoLeak, test as base, surface } from './support.js';
 
@@ -17,7 +16,7 @@ const test = base.extend({
       // With no CLI, Angular's compiler links the libraries in the page.
       site.policy = "default-src 'self' 'unsafe-eval' data:";
       await openBundle(bundle, '<test-page></test-page>');
-      await page.evaluate((given) => kit.start(given), name);
+      await page.evaluate((given) => globalThis.kit.start(given), name);
     }),
 });
 
@@ -31,7 +30,7 @@ test('components and templates draw cards, references, tool calls and A2UI compo
   const action = { event: { name: 'save', context: { level: { '@path': '/level' } } } };
   surface(run, [{ id: 'root', component: 'Dial', value: { '@path': '/level' }, action }], { level: 4 }).finish();
   for (const text of ['Riper in note', 'Task T-12', 'Sky is done']) await expect(page.getByText(text, { exact: true })).toBeVisible();
-  await page.evaluate(() => kit.shows.set(false));
+  await page.evaluate(() => globalThis.kit.shows.set(false));
   await expect(page.getByText('Riper')).toHaveCount(0);
   await page.getByRole('button', { name: 'Dial 4' }).click();
   await page.getByRole('button', { name: 'Save' }).click();
@@ -52,14 +51,14 @@ test('the provided store has the settings of a chat, and tools, facts and state,
   const next = await agent.next();
   expect(next.history.at(-1)).toBe('tool: 3 lb');
   await expect(page.getByRole('button', { name: '1 plum' })).toBeVisible();
-  expect(await page.evaluate(() => kit.heard)).toEqual([{ name: 'ping', value: 1 }]);
+  expect(await page.evaluate(() => globalThis.kit.heard)).toEqual([{ name: 'ping', value: 1 }]);
 
-  await page.evaluate(() => kit.shows.set(false));
+  await page.evaluate(() => globalThis.kit.shows.set(false));
   await expect(chat.element).toHaveCount(0);
   next.say('Meanwhile').finish();
   await expect(page.locator('output')).toHaveText('idle 4');
   expect(await page.locator('loquat-provider').evaluate(({ tools, context }) => [tools, context])).toEqual([undefined, undefined]);
-  await page.evaluate(() => kit.shows.set(true));
+  await page.evaluate(() => globalThis.kit.shows.set(true));
   await expect(chat.answers).toHaveText('Meanwhile');
 });
 

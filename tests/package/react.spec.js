@@ -1,4 +1,3 @@
-/* global kit */
 import { appSource } from './project.js';
 import { card, expect, expectNoLeak, test as base, surface } from './support.js';
 
@@ -21,7 +20,7 @@ const test = base.extend({
 
 test('a card keeps its context and its state while the page renders and the data changes', async ({ page, start, chatAt }) => {
   await start(() => {
-    const { h, show, createContext, use, useState, Chat, useSnapshot } = kit;
+    const { h, show, createContext, use, useState, Chat, useSnapshot } = globalThis.kit;
     const Unit = createContext('none');
     globalThis.draw = (unit) => {
       const weight = ({ data }) => {
@@ -45,7 +44,7 @@ test('a card keeps its context and its state while the page renders and the data
 
 test('components draw fences, references, tool calls and A2UI components', async ({ page, start, chatAt, agent }) => {
   await start(() => {
-    const { h, show, memo, Chat } = kit;
+    const { h, show, memo, Chat } = globalThis.kit;
     const Dial = ({ value, onChange, onPress }) => [
       h('button', { key: 1, onClick: () => onChange(value + 1) }, `Dial ${value}`),
       h('button', { key: 2, onClick: onPress }, 'Save'),
@@ -70,7 +69,7 @@ test('components draw fences, references, tool calls and A2UI components', async
 
 test('a card that throws or suspends leaves the chat working', async ({ page, start, chatAt, problems }) => {
   await start(() => {
-    const { h, show, lazy, Chat } = kit;
+    const { h, show, lazy, Chat } = globalThis.kit;
     const Bad = ({ data }) => data.missing.field;
     show(h(Chat, { endpoint: '/agent', cards: { bad: Bad, slow: lazy(() => new Promise(() => {})) } }));
   });
@@ -85,7 +84,7 @@ test('a card that throws or suspends leaves the chat working', async ({ page, st
 
 test('hooks give the agent tools, facts and state for as long as they are mounted', async ({ page, start, chatAt, agent }) => {
   await start(() => {
-    const { h, show, useState, Chat, ChatProvider, useAgentContext, useFrontendTool, useSharedState } = kit;
+    const { h, show, useState, Chat, ChatProvider, useAgentContext, useFrontendTool, useSharedState } = globalThis.kit;
     function Counter() {
       const [count, setCount] = useState(0);
       const [state, setState] = useSharedState({ fruit: 'fig' });
@@ -116,7 +115,7 @@ test('hooks give the agent tools, facts and state for as long as they are mounte
 test('a provider shows its children, and keeps commands, before the WebAssembly has loaded', async ({ page, site, start, chatAt, agent }) => {
   const release = site.hold(/loquat_ui_bg/);
   await start(() => {
-    const { h, show, Chat, ChatProvider, useChat, useSnapshot } = kit;
+    const { h, show, Chat, ChatProvider, useChat, useSnapshot } = globalThis.kit;
     function Page() {
       const { send } = useChat();
       const { loading, messages } = useSnapshot(({ loading: waits, messages: all }) => ({ loading: waits, messages: all }));
@@ -139,7 +138,7 @@ test('a provider shows its children, and keeps commands, before the WebAssembly 
 
 test('pieces share a provider, a chat with its own agent does not, and a run outlives its view', async ({ page, start, chatAt, agent }) => {
   await start(() => {
-    const { h, show, Chat, ChatProvider, Composer, Transcript } = kit;
+    const { h, show, Chat, ChatProvider, Composer, Transcript } = globalThis.kit;
     globalThis.draw = (shows) =>
       show(h(ChatProvider, { endpoint: '/agent' }, shows && h(Transcript), h(Composer, { placeholder: 'Shared' }), h(Chat, { endpoint: '/other' })));
     globalThis.draw(true);
@@ -159,7 +158,7 @@ test('pieces share a provider, a chat with its own agent does not, and a run out
 
 test('props become attributes, properties and listeners, and go again', async ({ page, start, chatAt }) => {
   await start(() => {
-    const { h, show, Chat, ChatProvider, Markdown } = kit;
+    const { h, show, Chat, ChatProvider, Markdown } = globalThis.kit;
     globalThis.heard = [];
     const hear = (who) => (detail, event) => (globalThis.heard.push([who, detail]), event.preventDefault());
     globalThis.draw = (props) => {
@@ -186,7 +185,7 @@ test('props become attributes, properties and listeners, and go again', async ({
 test('a failure to load is named by the chat and by the hooks', async ({ page, site, start, chatAt, problems }) => {
   site.missing = /loquat_ui_bg/;
   await start(() => {
-    const { h, show, Chat, ChatProvider, useSnapshot } = kit;
+    const { h, show, Chat, ChatProvider, useSnapshot } = globalThis.kit;
     const Failure = () => h('output', null, useSnapshot().failure?.message);
     show(h(ChatProvider, { endpoint: '/agent' }, h(Failure), h(Chat)));
   });
@@ -197,7 +196,7 @@ test('a failure to load is named by the chat and by the hooks', async ({ page, s
 
 test('200 mounts and unmounts leak nothing', async ({ page, start }) => {
   await start(() => {
-    const { h, show, Chat, ChatProvider, useChat, useEffect, useFrontendTool, useSnapshot } = kit;
+    const { h, show, Chat, ChatProvider, useChat, useEffect, useFrontendTool, useSnapshot } = globalThis.kit;
     const history = [{ id: 'u', role: 'user', content: 'Hi' }, { id: 'a', role: 'activity', activityType: 'note', content: {} }];
     const Note = () => (useEffect(() => globalThis.drawn(), []), h('p', null, useSnapshot().threadId));
     function Page() {

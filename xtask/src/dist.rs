@@ -3,10 +3,13 @@
 use std::fs;
 
 use anyhow::Result;
-use loquat_build::write_tree;
+use loquat_build::{File, NOTICES, TARGET, write_tree};
 
 use crate::setup;
 use crate::shell::{Run, binary, line, root, target_dir};
+
+/// The module that only the npm package has.
+const HEADLESS: &str = "loquat-headless";
 
 /// Builds `dist/web`, and the declarations that `tsconfig.json` looks for.
 pub fn web() -> Result<()> {
@@ -24,7 +27,9 @@ pub fn npm() -> Result<()> {
     setup::package_tools()?;
     web()?;
     let scratch = target_dir().join("web/bindgen");
-    let headless = loquat_build::module(root(), &target_dir(), &scratch, "loquat-headless")?;
+    let mut headless = loquat_build::module(root(), &target_dir(), &scratch, HEADLESS)?;
+    let notices = loquat_build::notices(root(), &[HEADLESS], TARGET, &scratch)?;
+    headless.push(File { path: NOTICES.into(), bytes: notices.into() });
     write_tree(&root().join("target/web/headless"), &headless)?;
     line("node packages/loquat/build/index.js").run()?;
     line("npm pack --loglevel warn --pack-destination")

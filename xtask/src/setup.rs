@@ -34,7 +34,7 @@ pub fn node() -> Result<()> {
 /// The compilers and checkers of the npm package.
 pub fn package_tools() -> Result<()> {
     let package = root().join("packages/loquat");
-    install("packages/loquat/package-lock.json", &package.join("node_modules"), || {
+    install(&["packages/loquat/package-lock.json"], &package.join("node_modules"), || {
         line("npm ci --no-audit --no-fund").current_dir(&package).run()
     })
 }

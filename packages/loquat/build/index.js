@@ -26,6 +26,7 @@ declareScripts();
 cpSync(WEB, STAGE, { recursive: true });
 packFolder(WEB, join(STAGE, 'esm/src'));
 packFolder(HEADLESS, join(STAGE, 'esm/generated'));
+cpSync(join(HEADLESS, 'THIRD-PARTY-NOTICES.txt'), join(STAGE, 'esm/generated/THIRD-PARTY-NOTICES.txt'));
 for (const name of readdirSync(join(PACKAGE, 'src')).filter((file) => file.endsWith('.d.ts'))) {
   cpSync(join(PACKAGE, 'src', name), join(STAGE, 'esm/src', name));
 }

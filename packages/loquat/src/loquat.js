@@ -319,7 +319,7 @@ export class LoquatPiece extends LoquatElement {
   /** @param {Store | LoquatProvider | undefined} store Or the element that has it, which need not be ready. */
   set store(store) {
     if (store instanceof LoquatProvider) {
-      this.use(() => (this.store = store.store));
+      this.use(() => Object.assign(this, { store: store.store }));
       return;
     }
     if (!store || store === this.#store) return;

@@ -7,7 +7,7 @@ export class LoquatCard {
   readonly loquatCard = input.required<string>();
   readonly template: TemplateRef<unknown> = inject(TemplateRef);
 
-  static ngTemplateContextGuard(_: LoquatCard, _context: unknown): _context is CardProps & { $implicit: any } {
+  static ngTemplateContextGuard(_directive: LoquatCard, _context: unknown): _context is CardProps & { $implicit: any } {
     return true;
   }
 }
@@ -18,7 +18,7 @@ export class LoquatTool {
   readonly loquatTool = input.required<string>();
   readonly template: TemplateRef<unknown> = inject(TemplateRef);
 
-  static ngTemplateContextGuard(_: LoquatTool, _context: unknown): _context is ToolProps & { $implicit: any } {
+  static ngTemplateContextGuard(_directive: LoquatTool, _context: unknown): _context is ToolProps & { $implicit: any } {
     return true;
   }
 }

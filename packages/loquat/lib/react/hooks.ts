@@ -73,7 +73,7 @@ export function useSharedState<State>(initial: State): [State, SetState<State>] 
     (next) =>
       binding.command((store) => {
         const current = store.snapshot().state;
-        store.setState(next instanceof Function ? next(isBlank(current) ? first : (current as State)) : next);
+        store.setState(typeof next === 'function' ? (next as (state: unknown) => State)(isBlank(current) ? first : current) : next);
       }),
     [binding, first],
   );
