@@ -1,8 +1,8 @@
 // What the same answer costs the element in each wire format, and in threads of two lengths: main-thread CPU, in milliseconds.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
 import { Site } from '../tests/browser/support/site.js';
-import { LAST_WORDS, PROTOCOLS, deltas, events, median } from './answer.mjs';
+import { PROTOCOLS, deltas, events, median } from './answer.mjs';
+import { cpuOfAnswer } from './cpu.mjs';
 
 const CASES = [
   { name: '10 KB, 500 deltas a second', pieces: deltas(10_000), gap: 2, runs: 5 },
@@ -18,40 +18,10 @@ const site = await Site.start();
  * @param {number} earlier How many messages the thread already has.
  */
 async function measure(protocol, { pieces, gap }, earlier = 0) {
-  const frames = events(protocol, pieces);
-  const written = new Promise((resolve) => {
-    site.agent.accept = async (_, response) => {
-      response.writeHead(200, { 'content-type': 'text/event-stream' });
-      const start = performance.now();
-      for (const [index, frame] of (gap ? frames : [frames.join('')]).entries()) {
-        const wait = start + index * gap - performance.now();
-        if (wait > 0) await sleep(wait);
-        response.write(frame);
-      }
-      response.end(resolve);
-    };
-  });
   site.files.set('/', `<!doctype html><script type="module" src="/web/loquat.js"></script><loquat-chat endpoint="/agent" protocol="${protocol}"></loquat-chat>`);
-  const page = await browser.newPage({ viewport: { width: 1000, height: 800 } });
-  const devtools = await page.context().newCDPSession(page);
-  const cpu = async () => {
-    await sleep(300);
-    const { metrics } = await devtools.send('Performance.getMetrics');
-    return 1000 * (metrics.find(({ name }) => name === 'TaskDuration')?.value ?? NaN);
-  };
-  await page.goto(site.origin);
-  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
-  await page.locator('.send').waitFor();
   const messages = Array.from({ length: earlier }, (_, id) => ({ id: `old${id}`, role: id % 2 ? 'assistant' : 'user', content: `Message ${id}. `.repeat(1 + (id % 30)) }));
-  await page.locator('loquat-chat').evaluate((chat, history) => Reflect.get(chat, 'hydrate').call(chat, history), messages);
-  await page.locator('textarea').fill('Go');
-  const before = await cpu();
-  await page.keyboard.press('Enter');
-  await written;
-  const spent = (await cpu()) - before;
-  await page.locator('.transcript').getByText(LAST_WORDS).waitFor();
-  await page.close();
-  return spent;
+  const hydrate = (page) => page.locator('loquat-chat').evaluate((chat, history) => chat.hydrate(history), messages);
+  return cpuOfAnswer(browser, site, events(protocol, pieces), gap, hydrate);
 }
 
 /** @type {Record<string, Record<string, number>>} */
