@@ -127,6 +127,7 @@ test('docs/a2ui.md: "Actions" works', async ({ chat, agent, page }) => {
   run.say('Booked').finish();
   await expect(chat.answers).toHaveText('Booked');
   await expect(chat.bubbles).toHaveCount(1);
+  await expect(chat.queued).toHaveCount(0);
 });
 
 test('docs/a2ui.md: "Your own catalog" works', async ({ chat, page }) => {

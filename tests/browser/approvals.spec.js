@@ -85,17 +85,27 @@ test('several are answered one by one, and go together with the results of front
   expect(results(next)).toEqual([['c', '{"flights":["Graz"]}', undefined]]);
 });
 
-for (const [verdict, ran] of [['Approve', ['find']], ['Decline', []]]) {
-  test(`a frontend tool that needs approval follows the verdict ${verdict}`, async ({ page, openChat, agent }) => {
-    const chat = await openChat('', { script: TOOLS });
-    interrupt((await chat.ask()).call('c', 'find', { city: 'Graz' }), { id: 'i1', reason: 'tool_call', toolCallId: 'c' });
-    await chat.button(verdict).click();
-    (await agent.next()).finish();
-    if (ran.length) (await agent.next()).finish();
-    await chat.idle();
-    expect(await names(page)).toEqual(ran);
-  });
-}
+test('of two frontend tools that need approval, only the approved one runs', async ({ page, openChat, agent }) => {
+  const chat = await openChat('', { script: TOOLS });
+  const run = (await chat.ask()).call('a', 'wait').call('b', 'find', { city: 'Graz' });
+  interrupt(run, { id: 'i1', reason: 'tool_call', toolCallId: 'a' }, { id: 'i2', reason: 'tool_call', toolCallId: 'b', responseSchema: { type: 'boolean' } });
+  await chat.button('Decline').first().click();
+  await card(chat).last().getByRole('button', { name: 'Approve' }).click();
+  (await agent.next()).finish();
+  expect(results(await agent.next()).map(([, content]) => content)).toEqual(['The person declined the call.', '{"flights":["Graz"]}']);
+  expect(await names(page)).toEqual(['find']);
+});
+
+test('an approval whose answer was refused comes back after a reload', async ({ page, openChat, agent }) => {
+  const chat = await openChat('persist="p"');
+  askApproval(await chat.ask());
+  await chat.button('Approve').click();
+  (await agent.next()).refuse(500);
+  await expect(chat.retryButton).toBeVisible();
+  await page.reload();
+  await chat.button('Approve').click();
+  expect((await agent.next()).input.resume).toEqual([resolved({ approved: true })]);
+});
 
 test('a response schema becomes a form, which is checked and keeps what was typed', async ({ page, openChat, agent }) => {
   const chat = await openChat('persist="p"');

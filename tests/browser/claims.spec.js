@@ -58,6 +58,53 @@ test('a tool runs once, in the tab that asked, with another following', async ({
   expect([await names(page), agent.runs.length]).toEqual([['wait'], 2]);
 });
 
+test('a tab stops when another cancels its calls', async ({ page, openServed, openTab, agent }) => {
+  const chat = await withTools(openServed);
+  (await chat.ask()).call('a', 'wait').call('b', 'find', { city: 'Graz' }).finish();
+  await expect.poll(() => names(page)).toEqual(['wait']);
+  await (await openTab()).button('Cancel').click();
+  (await agent.next()).say('Cancelled.').finish();
+  await page.evaluate(() => window.release());
+  await expect(chat.answers).toHaveText(['Cancelled.']);
+  expect([await names(page), agent.runs.length]).toEqual([['wait'], 2]);
+});
+
+test('calls that were stopped are not offered after a reload', async ({ page, openServed }) => {
+  const chat = await withTools(openServed);
+  (await chat.ask()).call('a', 'wait').finish();
+  await expect.poll(() => names(page)).toEqual(['wait']);
+  const stored = page.waitForResponse((response) => response.request().postData()?.includes('cancelled'));
+  await chat.stopButton.click();
+  await stored;
+  await page.reload();
+  await expect.poll(async () => (await chat.snapshot()).messages.at(-1)?.error).toContain('cancelled');
+  await expect(card(chat)).toHaveCount(0);
+});
+
+test('a Stop that the end of the run overtakes still runs no tool', async ({ page, openServed, backend, agent }) => {
+  const chat = await withTools(openServed);
+  const run = (await chat.ask()).call('a', 'find', { city: 'Graz' });
+  await expect(chat.tools).toHaveCount(1);
+  backend.hold(/cancel/);
+  await chat.stopButton.click();
+  run.finish();
+  await chat.idle();
+  expect([await names(page), agent.runs.length]).toEqual([[], 1]);
+});
+
+test('a run that ends before it is followed still gets its tools run', async ({ openServed, backend, agent }) => {
+  const chat = await withTools(openServed);
+  (await chat.ask()).emit('STATE_SNAPSHOT', { snapshot: { step: 1 } }).say('First').finish();
+  await expect(chat.answers).toHaveText(['First']);
+  await chat.idle();
+  const release = backend.hold(/\/messages/);
+  await chat.button('Regenerate').click();
+  (await agent.next()).call('c', 'find', { city: 'Graz' }).finish();
+  await expect.poll(async () => (await backend.call('GET', '/threads/t')).running).toBe(false);
+  release();
+  expect(results(await agent.next())).toHaveLength(1);
+});
+
 test('a page that was reloaded during the run still runs its call', async ({ page, openServed, agent }) => {
   const chat = await withTools(openServed);
   const run = (await chat.ask()).say('Looking.');
@@ -114,7 +161,10 @@ test('state that the host wrote outlasts a page from the server, and goes with t
   const synced = page.waitForResponse(/\/messages/);
   release();
   await (await synced).finished();
-  expect((await chat.ask()).input.state).toEqual({ step: 2 });
+  expect((await chat.exchange('Two', 'Second')).input.state).toEqual({ step: 2 });
+  await chat.element.evaluate((element) => element.store.setState({}));
+  const { state, forwardedProps } = (await chat.ask()).input;
+  expect([state, forwardedProps]).toEqual([{}, {}]);
 });
 
 test.describe('in front of an AI SDK agent', () => {

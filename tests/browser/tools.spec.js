@@ -92,9 +92,25 @@ test.describe('frontend tools', () => {
     expect(results(await agent.next()).map(([, content]) => content)).toEqual(['{"flights":["Graz"]}', '7']);
   });
 
+  test('after a reload too, a retry goes on from the result', async ({ page, agent }) => {
+    (await chat.ask()).call('c', 'find', { city: 'Graz' }).finish();
+    (await agent.next()).say('Half an ans').end();
+    await expect(chat.retryButton).toBeVisible();
+    await page.reload();
+    await chat.retryButton.click();
+    expect((await agent.next()).history.at(-1)).toBe('tool: {"flights":["Graz"]}');
+  });
+
+  test('only the calls that a run names as pending are answered', async ({ agent }) => {
+    const run = (await chat.ask()).call('a', 'server_side').call('b', 'find', { city: 'Graz' });
+    const { threadId, runId } = run.input;
+    run.emit('RUN_FINISHED', { threadId, runId, outcome: { type: 'success', pendingToolCallIds: ['b'] } }).end();
+    expect(results(await agent.next()).map(([call]) => call)).toEqual(['b']);
+  });
+
   test('a history runs no handlers', async ({ page, agent }) => {
     const toolCalls = [{ id: 'c', type: 'function', function: { name: 'find', arguments: '{"city":"Graz"}' } }];
-    await chat.load([{ id: 'u', role: 'user', content: 'Hi' }, { id: 'a', role: 'assistant', toolCalls }]);
+    await chat.call('hydrate', [{ id: 'u', role: 'user', content: 'Hi' }, { id: 'a', role: 'assistant', toolCalls }]);
     await chat.button('Cancel').click();
     expect(results(await agent.next())).toEqual([['c', expect.stringContaining('cancelled'), expect.any(String)]]);
     expect(await calls(page)).toEqual([]);
@@ -168,6 +184,23 @@ test('the host writes the shared state, and the agent patches it', async ({ chat
   expect(run.input.state).toEqual({ basket: ['LQ 214'] });
   run.emit('STATE_DELTA', { delta: [{ op: 'add', path: '/basket/-', value: 'LQ 215' }] }).finish();
   await expect.poll(() => chat.page.evaluate(() => window.seen)).toEqual([{ basket: ['LQ 214'] }, { basket: ['LQ 214', 'LQ 215'] }]);
+});
+
+test('state that is written after a failure goes with the retry', async ({ chat, agent }) => {
+  (await chat.ask()).fail('No basket');
+  await expect(chat.retryButton).toBeVisible();
+  await chat.element.evaluate((element) => element.store.setState({ basket: [] }));
+  await chat.retryButton.click();
+  expect((await agent.next()).input.state).toEqual({ basket: [] });
+});
+
+test('an agent with a memory gets the results from before a reload', async ({ page, openChat, agent }) => {
+  const chat = await openChat('memory="agent" persist="p"', { script: TOOLS });
+  (await chat.ask()).call('a', 'find', { city: 'Graz' }, 'm').call('b', 'wait', {}, 'm').finish();
+  await expect.poll(() => names(page)).toEqual(['find', 'wait']);
+  await page.reload();
+  await chat.button('Cancel').click();
+  expect((await agent.next()).input.messages.map(({ toolCallId }) => toolCallId)).toEqual(['a', 'b']);
 });
 
 test('an agent with a memory is sent only what it has not heard', async ({ openChat, agent }) => {

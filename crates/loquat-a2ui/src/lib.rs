@@ -35,11 +35,11 @@ pub use locale::{English, Host, Name, NumberStyle};
 pub use problem::Problem;
 pub use surface::{Action, Surface};
 pub use surfaces::{Surfaces, operations};
-pub use tree::{Change, Node, Tree};
+pub use tree::{Allowance, Change, Node, Tree};
 
 /// How deeply components, function calls and the segments of a path may each nest.
 pub const MAX_DEPTH: usize = 64;
-/// How many components a surface may have once its templates are expanded.
+/// How many components the surfaces of one activity may have once their templates are expanded.
 pub const MAX_COMPONENTS: usize = 50_000;
 /// About how many bytes of values those components may resolve.
 pub const MAX_BYTES: usize = 32 << 20;

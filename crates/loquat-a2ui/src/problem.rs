@@ -1,5 +1,9 @@
 //! What is wrong with a message or a surface.
 
+/// A problem repeats what an agent wrote, and each row of a template repeats the problem.
+const MAX_NAME_BYTES: usize = 128;
+const MAX_WORDS_BYTES: usize = 1024;
+
 /// A fault, in words that a model can act on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
@@ -15,14 +19,24 @@ pub struct Problem {
 
 impl Problem {
     pub(crate) fn new(code: &'static str, surface: &str, path: &[&str], words: &[&str]) -> Self {
-        let path = ["/", &path.join("/")].concat();
-        Self { code, surface: surface.into(), path, message: words.concat() }
+        let path = path.iter().flat_map(|step| ["/", clip(step, MAX_NAME_BYTES)]).collect::<String>();
+        let message = words.iter().map(|words| clip(words, MAX_WORDS_BYTES)).collect();
+        let path = if path.is_empty() { "/".into() } else { path };
+        Self { code, surface: clip(surface, MAX_NAME_BYTES).into(), path, message }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.surface.len() + self.path.len() + self.message.len()
     }
 
     /// Whether a later message may mend it, so that it is no fault while the agent is writing.
     pub fn may_pass(&self) -> bool {
         matches!(self.code, "missing-root" | "missing-child" | "missing-data")
     }
+}
+
+fn clip(text: &str, bytes: usize) -> &str {
+    (0..=bytes).rev().find_map(|end| text.get(..end.min(text.len()))).unwrap_or_default()
 }
 
 /// A problem whose place the caller knows.

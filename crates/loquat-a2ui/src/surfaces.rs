@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::problem::{Fault, Problem, fault};
 use crate::surface::{Component, Dialect, Surface};
-use crate::{Catalog, Change, English, Tree, pointer};
+use crate::{Allowance, Catalog, Change, English, Tree, pointer};
 
 const KINDS: &str = "createSurface, updateComponents, updateDataModel, deleteSurface";
 
@@ -91,10 +91,10 @@ impl Surfaces {
 
     /// All that is wrong, if no more messages come.
     pub fn validate(&self) -> Vec<Problem> {
-        let mut problems = self.problems.clone();
+        let (mut problems, mut left) = (self.problems.clone(), Allowance::default());
         for surface in self.shown.values() {
             let mut tree = Tree::<()>::default();
-            tree.refresh(surface, &self.catalog, &English, &Change::All);
+            tree.refresh_within(surface, &self.catalog, &English, &Change::All, &mut left);
             let mut found = tree.problems();
             found.extend(surface.components.values().flat_map(|component| &component.problems));
             problems.extend(found.into_iter().cloned());

@@ -19,6 +19,18 @@ pub enum Change {
     Data(String),
 }
 
+/// What is left of the limits on components and bytes.
+pub struct Allowance {
+    room: usize,
+    budget: usize,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self { room: MAX_COMPONENTS, budget: MAX_BYTES }
+    }
+}
+
 /// The expanded components of one surface. Each keeps a view `V` for as long as it stays in its parent.
 pub struct Tree<V> {
     /// The component `root`.
@@ -63,8 +75,22 @@ impl<V> Default for Tree<V> {
 impl<V> Tree<V> {
     /// Resolves again the components that depend on what has changed.
     pub fn refresh(&mut self, surface: &Surface, catalog: &Catalog, host: &dyn Host, change: &Change) {
-        let mut walk = Walk { surface, catalog, host, change, room: MAX_COMPONENTS - 1, budget: MAX_BYTES };
+        self.refresh_within(surface, catalog, host, change, &mut Allowance::default());
+    }
+
+    /// The same for one of several surfaces that share the limits.
+    pub fn refresh_within(
+        &mut self,
+        surface: &Surface,
+        catalog: &Catalog,
+        host: &dyn Host,
+        change: &Change,
+        left: &mut Allowance,
+    ) {
+        let mut walk =
+            Walk { surface, catalog, host, change, room: left.room.saturating_sub(1), budget: left.budget };
         walk.visit(&mut self.root, None);
+        *left = Allowance { room: walk.room, budget: walk.budget };
     }
 
     /// The problems of all that is drawn.
@@ -168,6 +194,8 @@ impl Walk<'_> {
         let mut problems = Vec::new();
         node.rows = None;
         let resolved = self.component(&node.id, &node.scope, parent).and_then(|component| {
+            let spent = evaluator.spend(component.problems.iter().map(Problem::bytes).sum());
+            spent.map_err(|fault| self.surface.problem(&node.id, "component", fault))?;
             problems.clone_from(&component.problems);
             let props = self.props(&node.id, component, &mut evaluator, &mut problems)?;
             let children = self.children(component, &mut evaluator, &mut node.rows);

@@ -26,6 +26,13 @@ pub fn shrink(source: &str) -> String {
     output
 }
 
+/// wasm-bindgen's script without its own way to fetch a module, for one that the loader compiles.
+pub fn without_fetching(source: &str) -> Option<String> {
+    let (before, rest) = source.split_once("async function __wbg_load(")?;
+    let kept = &rest[rest.find("function initSync(")?..rest.find("let __wbg_init_promise")?];
+    Some([before, kept, "export { initSync };\n"].concat())
+}
+
 #[cfg(test)]
 mod tests {
     use super::shrink;

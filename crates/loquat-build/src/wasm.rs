@@ -7,7 +7,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{CHUNK_LOADER, KEEP_NAMES, MAIN, TARGET, fingerprint, names, order, panics, split, target};
+use crate::{
+    CHUNK_LOADER, KEEP_NAMES, MAIN, TARGET, fingerprint, names, order, panics, script, split, target,
+};
 
 pub struct Compiler<'a> {
     workspace: &'a Path,
@@ -82,6 +84,7 @@ impl Module {
             include_str!("names.rs"),
             include_str!("order.rs"),
             include_str!("panics.rs"),
+            include_str!("script.rs"),
             include_str!("split.rs"),
         ];
         let mut module = fs::read(&self.wasm)?;
@@ -95,11 +98,13 @@ impl Module {
         let sort = |module: Vec<u8>| if keep_names { Ok(module) } else { order::sort_functions(&module) };
         let (mut more_script, mut more_types) = (String::new(), String::new());
         if let Some(loader) = chunk_loader {
-            let pieces = split::split(&panics::trap_at_once(&module)?, &folder.with_extension("split"))
-                .with_context(|| format!("cannot split {}", self.name))?;
+            let finish = |chunk: &[u8]| sort(split::compact(chunk, keep_names)?);
+            let pieces =
+                split::split(&panics::trap_at_once(&module)?, &folder.with_extension("split"), &finish)
+                    .with_context(|| format!("cannot split {}", self.name))?;
             fs::create_dir_all(&folder)?;
             for file in pieces.files {
-                fs::write(folder.join(file.path), sort(split::compact(&file.bytes, keep_names)?)?)?;
+                fs::write(folder.join(file.path), file.bytes)?;
             }
             module = pieces.main;
             more_script = [loader, &pieces.script].concat();
@@ -117,10 +122,16 @@ impl Module {
             .generate(&folder)
             .with_context(|| format!("wasm-bindgen failed on {}", self.name))?;
         let paths = ["_bg.wasm", ".js", ".d.ts"].map(|ending| folder.join([&self.name, ending].concat()));
-        let (mut module, mut script) = (fs::read(&paths[0])?, fs::read(&paths[1])?);
-        names::count_instead_of_hashing(&mut module, &mut script);
+        let (module, script) =
+            names::shorten(&fs::read(&paths[0])?, &fs::read_to_string(&paths[1])?, keep_names)?;
+        let script = match chunk_loader {
+            Some(_) => {
+                script::without_fetching(&script).context("wasm-bindgen's script has another shape")?
+            }
+            None => script,
+        };
         fs::write(&paths[0], sort(module)?)?;
-        fs::write(&paths[1], [script, more_script.into()].concat())?;
+        fs::write(&paths[1], script + &more_script)?;
         fs::write(&paths[2], fs::read_to_string(&paths[2])? + &more_types)?;
         fs::write(&stamp_file, stamp)?;
         Ok(folder)

@@ -93,6 +93,14 @@ impl Interrupt {
     }
 }
 
+impl Resume {
+    /// Whether it says yes, in any of the shapes that [`Interrupt::verdict`] gives.
+    pub fn approves(&self) -> bool {
+        let Some(said) = self.payload.as_ref().filter(|_| !self.cancelled) else { return false };
+        *said == true || said["approved"] == true || said["decisions"][0]["type"] == "approve"
+    }
+}
+
 /// Whether a yes or a no is all that a schema needs.
 fn is_verdict(schema: &Value) -> bool {
     let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);

@@ -5,6 +5,9 @@ use crate::{Interrupt, Message, Resume, Role, ToolCall};
 /// The result, and the error, of a tool call that was stopped or left behind by a new message.
 pub const CANCELLED_CALL: &str = "The call was cancelled before it had a result.";
 
+/// The same for a call of the host's tools that a person declined, if the agent left it open.
+pub const DECLINED_CALL: &str = "The person declined the call.";
+
 /// The last turn's calls that have no result and that none of `interrupts` asks about, in order.
 pub fn open_calls<'a>(
     messages: &mut dyn DoubleEndedIterator<Item = &'a Message>,

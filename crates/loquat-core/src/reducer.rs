@@ -32,11 +32,16 @@ impl Conversation {
             EventKind::RunFinished { .. } if matches!(self.run.status, RunStatus::Failed { .. }) => {}
             EventKind::RunFinished { outcome, usage, .. } => {
                 self.run.usage = usage;
-                self.close_run(match outcome {
+                let status = match outcome {
                     Some(RunOutcome::Interrupted(interrupts)) => RunStatus::Interrupted(interrupts),
                     Some(RunOutcome::Cancelled) => RunStatus::Cancelled,
-                    Some(RunOutcome::Success { .. }) | None => RunStatus::Finished,
-                });
+                    Some(RunOutcome::Success { pending_calls }) => {
+                        self.run.pending_calls = pending_calls;
+                        RunStatus::Finished
+                    }
+                    None => RunStatus::Finished,
+                };
+                self.close_run(status);
             }
             EventKind::RunError { message, code, usage } => {
                 if !usage.is_empty() {

@@ -85,7 +85,6 @@ impl Link {
         then: fn(&Rc<Self>, &Format, &RunInput),
     ) {
         self.store().chat.borrow_mut().rules = self.settings.rules(protocol);
-        self.store().chat.borrow_mut().offers_tools = js::get(&self.settings.options, "tools").is_object();
         if let Some(format) = formats::get(protocol) {
             self.set_decoder((format.decoder)(protocol), input);
             return then(self, format, input);

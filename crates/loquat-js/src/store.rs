@@ -93,7 +93,7 @@ impl Store {
     }
 
     pub(crate) fn behind(front: Weak<Self>) -> Rc<Self> {
-        Rc::new(Self {
+        let store = Rc::new(Self {
             chat: RefCell::new(Chat::new(Box::new(js::uuid))),
             options: RefCell::new(front.upgrade().map(|front| front.options()).unwrap_or_default()),
             listeners: Listeners::default(),
@@ -115,7 +115,13 @@ impl Store {
             alarm: RefCell::default(),
             pace: Cell::default(),
             notice: RefCell::default(),
-        })
+        });
+        // A chat moves between the stores of one host, whose options are those of the foremost.
+        let known = Rc::downgrade(&store.foremost());
+        store.chat.borrow_mut().runs_tool = Box::new(move |name| {
+            known.upgrade().is_some_and(|known| interaction::tool(&known.options(), name).is_some())
+        });
+        store
     }
 
     /// Sets the object whose `endpoint`, `transport` and other properties describe each run.

@@ -93,3 +93,20 @@ fn depth_and_expanded_size_are_limited() {
     assert!(first(chain(40, 2), "x").unwrap().starts_with("too-large"));
     assert!(first(chain(10, 2), &"x".repeat(100_000)).unwrap().starts_with("too-large"));
 }
+
+#[test]
+fn surfaces_share_the_limits_and_faults_count_towards_them() {
+    let list = |id: &str, row: Value| {
+        let root = json!({ "id": "root", "component": "List", "children": { "componentId": "row", "path": "/rows" } });
+        let mut message = create(json!([root, row]), json!({ "rows": vec![0; 30_000] }));
+        message["createSurface"]["surfaceId"] = id.into();
+        message
+    };
+    let is_too_large =
+        |messages: &[Value]| found(Value::Null, messages).iter().any(|it| it.starts_with("too-large"));
+    let mut row = json!({ "id": "row", "component": "Divider" });
+    assert!(!is_too_large(&[list("a", row.clone())]));
+    assert!(is_too_large(&[list("a", row.clone()), list("b", row.clone())]));
+    (0..2_000).for_each(|number| row[format!("unknown{number}")] = 0.into());
+    assert!(is_too_large(&[list("a", row)]));
+}

@@ -31,16 +31,36 @@ impl Chat {
         open_calls(&mut self.conversation.messages(), asked)
     }
 
-    /// Whether the latest run made this call, or was started by approving it. Only such a call is run unasked.
+    /// Those of them that are for the host's tools.
+    pub fn hosts_calls(&self) -> Vec<&ToolCall> {
+        let mut calls = self.owed_calls();
+        calls.retain(|call| (self.runs_tool)(&call.name));
+        calls
+    }
+
+    /// Those of them that the agent waits for: all, unless it named some.
+    pub fn owed_calls(&self) -> Vec<&ToolCall> {
+        let (mut calls, named) = (self.open_calls(), self.conversation.run().pending_calls.as_ref());
+        calls.retain(|call| named.is_none_or(|named| named.contains(&call.id)));
+        calls
+    }
+
+    /// Whether the person approved this call, if the current turn began with their answer about it.
+    pub fn verdict_on(&self, call: &ToolCall) -> Option<bool> {
+        let turn = self.turn.as_ref()?;
+        let asked = turn.interrupts.iter().find(|asked| asked.tool_call_id.as_ref() == Some(&call.id))?;
+        Some(turn.resume.iter().any(|answer| answer.interrupt_id == asked.id && answer.approves()))
+    }
+
+    /// Whether the latest run made this call, or began with a verdict on it. No other is settled unasked.
     pub fn is_fresh(&self, call: &ToolCall) -> bool {
-        let approves = |answer: &Resume| answer.payload.as_ref().is_some_and(|said| said["approved"] == true);
-        let asked = self.interrupts().iter().find(|asked| asked.tool_call_id.as_ref() == Some(&call.id));
-        match asked.zip(self.turn.as_ref()) {
-            Some((asked, turn)) => {
-                turn.resume.iter().any(|answer| answer.interrupt_id == asked.id && approves(answer))
-            }
-            None => self.conversation.run().calls.contains_key(&call.id),
-        }
+        self.verdict_on(call).is_some() || self.conversation.run().calls.contains_key(&call.id)
+    }
+
+    /// Lets go of the current turn's results and answers, since another client has given its own.
+    pub fn concede(&mut self) {
+        self.forget_turn();
+        self.given.clear();
     }
 
     /// How many runs in a row have followed from the host's tools alone. Nothing if another tab began the turn.
@@ -122,6 +142,23 @@ impl Chat {
         self.conversation.remember_state();
         self.turn = Some(Turn { rounds, ..Turn::new(message, draft, interrupts, resume) });
         self.start(now);
+    }
+
+    /// Where the last message from this side is: what was said, or the result of one of the host's tools.
+    pub(super) fn last_from_here(&self) -> Option<usize> {
+        let conversation = &self.conversation;
+        let is_hosts = |id: &str| {
+            let mut calls = conversation
+                .call_owner(id)
+                .into_iter()
+                .flat_map(|key| conversation.entry(key).message.tool_calls());
+            calls.any(|call| call.id == id && (self.runs_tool)(&call.name))
+        };
+        conversation.path().iter().rposition(|&key| {
+            let message = &conversation.entry(key).message;
+            matches!(message.role, Role::User | Role::Developer)
+                || message.tool_call_id().is_some_and(is_hosts)
+        })
     }
 
     /// A tool that ran before its run failed must not run again, so a retry goes on from its result.

@@ -3,7 +3,7 @@
 use super::{Chat, Connection, Effect, Millis, Turn};
 use crate::{
     Attachment, CANCELLED_CALL, Cancel, Conversation, Draft, Ending, Failure, Interrupt, Key, Message,
-    Progress, Role, RunInput, RunStatus, open_calls,
+    Progress, RunInput, RunStatus, open_calls,
 };
 
 impl Chat {
@@ -151,10 +151,7 @@ impl Chat {
         let conversation = &self.conversation;
         // History has no turn, and a snapshot may have replaced the message with the agent's own copy.
         let asked = self.turn.as_ref().and_then(|turn| conversation.position(turn.message));
-        let last_asked = || {
-            conversation.path().iter().rposition(|&key| conversation.entry(key).message.role == Role::User)
-        };
-        let Some(position) = asked.or_else(last_asked) else { return };
+        let Some(position) = asked.or_else(|| self.last_from_here()) else { return };
         let asked = self.turn.as_ref().map_or(conversation.path()[position], |turn| turn.message);
         self.answer_again(position, asked, now);
     }
@@ -163,7 +160,9 @@ impl Chat {
     pub(super) fn answer_again(&mut self, position: usize, asked: Key, now: Millis) {
         self.conversation.branch_at(position + 1);
         self.conversation.mark_last(None);
-        self.conversation.recall_state(asked);
+        if !self.has_own_state {
+            self.conversation.recall_state(asked);
+        }
         self.start(now);
     }
 

@@ -31,9 +31,7 @@ impl Chat {
         if let Err(diagnostic) = self.conversation.apply(event) {
             self.report(diagnostic);
         }
-        let is_due = self.offers_tools
-            && self.conversation.run().status == RunStatus::Finished
-            && !self.open_calls().is_empty();
+        let is_due = self.conversation.run().status == RunStatus::Finished && !self.hosts_calls().is_empty();
         if let Some(connection) = &mut self.connection {
             connection.stage = if is_due { Stage::Due } else { Stage::Streaming };
         }
@@ -111,8 +109,13 @@ impl Chat {
     }
 
     fn end(&mut self, reason: Failure, now: Millis) {
-        if self.connection.as_ref().is_some_and(|connection| connection.stage == Stage::Due) {
-            return self.act(false, now);
+        match self.connection.as_ref().map(|connection| (connection.stage, connection.progress)) {
+            // The run ended by itself before a Stop reached it.
+            Some((Stage::Due, Progress::Stopping | Progress::NotStopped)) => {
+                return self.end_early(RunStatus::Cancelled);
+            }
+            Some((Stage::Due, _)) => return self.act(false, now),
+            _ => {}
         }
         self.hang_up();
         match self.conversation.run().status {

@@ -44,8 +44,8 @@ pub struct Chat {
     pub thread_id: String,
     /// The rules of the transport in use.
     pub rules: Rules,
-    /// Whether the host may have tools to run for calls that a run leaves open.
-    pub offers_tools: bool,
+    /// Whether the host runs the tool of this name.
+    pub runs_tool: Box<dyn Fn(&str) -> bool>,
     new_id: Box<dyn FnMut() -> String>,
     connection: Option<Connection>,
     failure: Option<Failure>,
@@ -124,7 +124,7 @@ impl Chat {
             conversation: Conversation::default(),
             thread_id: new_id(),
             rules: Rules::default(),
-            offers_tools: false,
+            runs_tool: Box::new(|_| false),
             new_id,
             connection: None,
             failure: None,

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use js_sys::Promise;
-use loquat_core::Message;
+use loquat_core::{CANCELLED_CALL, Message};
 use loquat_wire::ag_ui;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::link::Link;
-use crate::{Cue, Store, js};
+use crate::store::Urgency;
+use crate::{Cue, Store, js, tasks};
 
 /// The server lets a claim lapse after four times this.
 const RENEWAL_MILLIS: u32 = 2_000;
@@ -58,29 +59,69 @@ impl Claim {
 
     /// Stores a result, so that its call is not run again if this tab is closed.
     pub async fn keep(&self, result: Message) {
-        let keeping = self.tell(true, std::slice::from_ref(&result));
+        let keeping = self.tell(false, std::slice::from_ref(&result));
         self.results.borrow_mut().push(result);
-        // The run that follows carries it too.
-        let _ = js::settled(Ok(keeping.unwrap_or_default())).await;
+        Self::heed(&self.link, keeping).await;
+    }
+
+    /// The function that stores the calls which a Stop has cancelled, so that no tab offers to run them.
+    pub fn on_stop(&self, store: &Rc<Store>) -> JsValue {
+        let (store, thread) = (Rc::downgrade(&store.foremost()), store.chat().thread_id.clone());
+        let claimant = self.claimant.clone();
+        Closure::once_into_js(move || {
+            let Some(store) = store.upgrade().filter(|store| store.chat().thread_id == thread) else {
+                return;
+            };
+            let is_cancelled = |result: &&Message| result.error() == Some(CANCELLED_CALL);
+            let cancelled: Vec<_> =
+                store.chat().given(false).into_iter().filter(is_cancelled).cloned().collect();
+            if !cancelled.is_empty() {
+                store.cue(Cue::Claim(&body(&claimant, false, &cancelled))).map(js::quietly);
+            }
+        })
     }
 
     async fn renew(this: Weak<Self>) {
         loop {
             pause(RENEWAL_MILLIS).await;
-            let Some(renewing) = this.upgrade().and_then(|this| this.tell(false, &[])) else { return };
-            js::quietly(renewing);
+            let Some((link, Some(renewing))) =
+                this.upgrade().map(|this| (this.link.clone(), this.tell(false, &[])))
+            else {
+                return;
+            };
+            Self::heed(&link, Some(renewing)).await;
+        }
+    }
+
+    /// Stops if the claim has passed to another tab, or the thread has moved on. A failure to ask says neither.
+    async fn heed(link: &Weak<Link>, asking: Option<JsValue>) {
+        let Some(asking) = asking else { return };
+        if js::settled(Ok(asking))
+            .await
+            .is_ok_and(|answer| answer.is_object() && js::get(&answer, "state") != "yours")
+        {
+            stand_back(link);
         }
     }
 
     /// A promise of the server's answer, if there is a server and the tools are still wanted.
     fn tell(&self, again: bool, results: &[Message]) -> Option<JsValue> {
-        let body = js::object(&[
-            ("claimant", &self.claimant.as_str().into()),
-            ("again", &again.into()),
-            ("results", &js::parse(&ag_ui::messages_to_json(results))),
-        ]);
-        self.link.upgrade()?.store().cue(Cue::Claim(&body))
+        self.link.upgrade()?.store().cue(Cue::Claim(&body(&self.claimant, again, results)))
     }
+}
+
+/// Leaves the calls to whoever has the claim, and looks whether they have gone on already.
+pub(super) fn stand_back(link: &Weak<Link>) {
+    Link::later(link, |link| {
+        link.update(Urgency::Now, &mut |chat, now| chat.rest(false, now));
+        let store = link.store();
+        tasks::run(move || drop(store.cue(Cue::Shown)));
+    });
+}
+
+fn body(claimant: &str, again: bool, results: &[Message]) -> JsValue {
+    let results = js::parse(&ag_ui::messages_to_json(results));
+    js::object(&[("claimant", &claimant.into()), ("again", &again.into()), ("results", &results)])
 }
 
 fn results_in(answer: &JsValue) -> Vec<Message> {

@@ -10,7 +10,7 @@ mod tools;
 
 use std::rc::{Rc, Weak};
 
-use loquat_core::{Failure, FailureKind, RunInput, ToolCall};
+use loquat_core::{Failure, FailureKind, Phase, RunInput};
 use wasm_bindgen::JsValue;
 
 use crate::link::Link;
@@ -58,22 +58,17 @@ impl Store {
 
     /// The ids of the calls that wait for a tool of the host's, which nothing is running.
     pub fn unanswered(&self) -> Vec<String> {
-        let (chat, tools) = (self.chat(), js::get(&self.options(), "tools"));
-        if !tools.is_object() || chat.phase() != loquat_core::Phase::Idle {
-            return Vec::new();
-        }
-        chat.open_calls()
-            .into_iter()
-            .filter(|call| is_hosts(&tools, call))
-            .map(|call| call.id.clone())
-            .collect()
+        let chat = self.chat();
+        let calls = if chat.phase() == Phase::Idle { chat.hosts_calls() } else { Vec::new() };
+        calls.into_iter().map(|call| call.id.clone()).collect()
     }
 }
 
 const NOT_LOADED: &str = "The code for tools and approvals could not be downloaded.";
 
-fn is_hosts(tools: &JsValue, call: &ToolCall) -> bool {
-    js::get(&js::own(tools, &call.name), "handler").is_function()
+/// The entry of the host's tool with this name, if it runs one.
+pub(crate) fn tool(options: &JsValue, name: &str) -> Option<JsValue> {
+    Some(js::own(&js::get(options, "tools"), name)).filter(|entry| js::get(entry, "handler").is_function())
 }
 
 fn is_needed(store: &Rc<Store>) -> bool {

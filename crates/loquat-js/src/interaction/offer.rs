@@ -3,7 +3,9 @@
 use std::rc::{Rc, Weak};
 
 use js_sys::Object;
-use loquat_core::{Chat, Context, FailureKind, Interrupt, Message, Metadata, Role, RunInput, Tool};
+use loquat_core::{
+    CANCELLED_CALL, Chat, Context, FailureKind, Interrupt, Message, Metadata, Role, RunInput, Tool,
+};
 use loquat_wire::Protocol;
 use serde_json::Value;
 use wasm_bindgen::{JsCast, JsValue};
@@ -122,14 +124,30 @@ fn fit(link: &Rc<Link>, input: &mut RunInput) {
 fn news(chat: &Chat, mut history: Vec<Message>, protocol: Protocol) -> Vec<Message> {
     let is_said = |message: &Message| matches!(message.role, Role::User | Role::Developer);
     let mut news = chat.given(true);
+    // After a reload, the results from this side are known only by their place and their tool.
+    let answered = history.iter().rposition(|message| message.tool_calls().next().is_some()).unwrap_or(0);
+    let (calls, later) = (history.get(answered), history.get(answered + 1..).unwrap_or_default());
+    if later.iter().all(|message| message.role != Role::Assistant)
+        && later.iter().filter(|message| is_said(message)).count() < 2
+    {
+        let is_ours = |result: &&Message| {
+            let mut calls = calls.into_iter().flat_map(Message::tool_calls);
+            let is_hosts =
+                calls.any(|call| result.tool_call_id() == Some(&call.id) && (chat.runs_tool)(&call.name));
+            (is_hosts || result.error() == Some(CANCELLED_CALL))
+                && news.iter().all(|known| known.id != result.id)
+        };
+        let missed: Vec<_> = later.iter().filter(is_ours).collect();
+        news.splice(..0, missed);
+    }
     // In the AI SDK a result is part of the message that made its call.
-    if protocol == Protocol::AiSdk && chat.is_continuing() {
+    if protocol == Protocol::AiSdk && !history.last().is_some_and(is_said) {
         return history.split_off(history.iter().rposition(is_said).map_or(0, |at| at + 1));
     }
     news.retain(|message| protocol == Protocol::AgUi || is_said(message));
-    if news.is_empty() && !chat.is_continuing() {
+    if !chat.is_continuing() && !news.iter().any(|message| is_said(message)) {
         // A stored turn is being tried again.
-        news.extend(history.last());
+        news.extend(history.last().filter(|last| is_said(last)));
     }
     news.into_iter().cloned().collect()
 }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use js_sys::Date;
-use loquat_core::{CANCELLED_CALL, Interrupt, Message, Resume};
+use loquat_core::{CANCELLED_CALL, DECLINED_CALL, Interrupt, Message, Resume};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+use super::Order;
 use super::claim::Claim;
-use super::{Order, is_hosts};
 use crate::handle::to_value;
 use crate::{Store, js, tasks};
 
@@ -44,7 +44,7 @@ pub(super) fn obey(store: &Rc<Store>, order: Order) {
 }
 
 fn respond(store: &Rc<Store>, id: &str, answer: &dyn Fn(&Interrupt) -> Resume) {
-    let tools = js::get(&store.options(), "tools");
+    let runs_unasked = tool_rounds(&store.options()) > 0;
     store.command(&mut |chat, now| {
         let Some(asked) = chat.interrupts().iter().find(|asked| asked.id == id) else { return };
         if !chat.respond(if has_expired(asked) { asked.dismissal() } else { answer(asked) }) {
@@ -52,7 +52,7 @@ fn respond(store: &Rc<Store>, id: &str, answer: &dyn Fn(&Interrupt) -> Resume) {
         }
         // An interrupt that names no call may be about any of them.
         let are_apart = chat.interrupts().iter().all(|asked| asked.tool_call_id.is_some());
-        match are_apart && chat.open_calls().into_iter().any(|call| is_hosts(&tools, call)) {
+        match are_apart && runs_unasked && !chat.hosts_calls().is_empty() {
             true => chat.act(true, now),
             false => chat.go_on(0, now),
         }
@@ -63,7 +63,7 @@ fn respond(store: &Rc<Store>, id: &str, answer: &dyn Fn(&Interrupt) -> Resume) {
 fn cancel(store: &Rc<Store>) {
     store.command(&mut |chat, now| {
         let cancelled = |id: &str| Message::result(js::uuid(), id, Err(CANCELLED_CALL));
-        let results: Vec<_> = chat.open_calls().iter().map(|call| cancelled(&call.id)).collect();
+        let results: Vec<_> = chat.owed_calls().iter().map(|call| cancelled(&call.id)).collect();
         results.into_iter().for_each(|result| chat.give(result));
         chat.go_on(0, now);
     });
@@ -74,8 +74,11 @@ async fn recover(store: Rc<Store>) {
     let mut results = Claim::look(&store).await;
     results.retain(|result| waiting.iter().any(|id| result.tool_call_id() == Some(id)));
     tasks::run(move || {
-        // With none left to run, nothing would offer to go on.
-        if results.len() < waiting.len() && store.chat().thread_id == thread && store.unanswered() == waiting
+        // With none left to run, nothing would offer to go on from results that the agent waits for.
+        let is_settled = |result: &Message| matches!(result.error(), Some(CANCELLED_CALL | DECLINED_CALL));
+        if (results.len() < waiting.len() || results.iter().any(is_settled))
+            && store.chat().thread_id == thread
+            && store.unanswered() == waiting
         {
             store.command(&mut |chat, _| results.drain(..).for_each(|result| chat.give(result)));
         }

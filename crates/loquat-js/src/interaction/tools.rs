@@ -2,25 +2,26 @@
 
 use std::rc::Weak;
 
-use loquat_core::{Chat, Message, Millis, ToolCall};
+use loquat_core::{Chat, DECLINED_CALL, Message, Millis, ToolCall};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortController;
 
-use super::claim::Claim;
-use super::{is_hosts, schema, tool_rounds};
+use super::claim::{Claim, stand_back};
+use super::{schema, tool, tool_rounds};
+use crate::js;
 use crate::link::Link;
 use crate::store::Urgency;
-use crate::{Cue, js};
 
 /// Some providers refuse an empty result.
 const NO_OUTPUT: &str = "ok";
 
 struct Round {
     link: Weak<Link>,
-    tools: JsValue,
+    options: JsValue,
     thread_id: String,
-    calls: Vec<ToolCall>,
+    /// Each call, and whether the person declined it.
+    calls: Vec<(ToolCall, bool)>,
     signal: JsValue,
     /// How many runs in a row will have followed from tools alone.
     number: u32,
@@ -28,31 +29,30 @@ struct Round {
 
 pub(super) fn act(link: Weak<Link>, asked: bool) {
     let Some(own) = link.upgrade() else { return };
-    let (store, options) = (own.store(), &own.settings.options);
-    let (chat, tools) = (store.chat(), js::get(options, "tools"));
-    let calls: Vec<ToolCall> = chat.open_calls().into_iter().cloned().collect();
+    let (store, options) = (own.store(), own.settings.options.clone());
+    let chat = store.chat();
+    let with_verdict = |call: &ToolCall| (call.clone(), chat.verdict_on(call) == Some(false));
+    let calls: Vec<_> = chat.owed_calls().into_iter().map(with_verdict).collect();
     let number = if asked { 0 } else { chat.rounds().unwrap_or(0) + 1 };
-    let mut runnable = calls.iter().filter(|call| is_hosts(&tools, call)).peekable();
-    let may_run = runnable.peek().is_some() && (asked || runnable.all(|call| chat.is_fresh(call)));
-    if !may_run || number > tool_rounds(options) {
+    let are_fresh = chat.hosts_calls().into_iter().all(|call| chat.is_fresh(call));
+    if !(asked || are_fresh) || number > tool_rounds(&options) {
         return command(&link, |chat, now| chat.rest(true, now));
     }
     let signal =
         AbortController::new().map(|controller| own.abort.get_or_init(|| controller).signal().into());
     let (thread_id, signal) = (chat.thread_id.clone(), signal.unwrap_or_default());
-    spawn_local(Round { link, tools, thread_id, calls, signal, number }.run(asked));
+    spawn_local(Round { link, options, thread_id, calls, signal, number }.run(asked));
 }
 
 impl Round {
     async fn run(self, asked: bool) {
         let Some(claim) = Claim::take(&self.link, asked).await.inspect_err(js::report).ok().flatten() else {
-            return Link::later(&self.link, |link| {
-                link.update(Urgency::Now, &mut |chat, now| chat.rest(false, now));
-                // Whoever has the claim may have gone on already.
-                link.store().cue(Cue::Shown);
-            });
+            return stand_back(&self.link);
         };
-        for call in &self.calls {
+        if let Some(on_stop) = self.link.upgrade().map(|link| claim.on_stop(&link.store())) {
+            let _ = js::call_method(&self.signal, "addEventListener", &[&"abort".into(), &on_stop]);
+        }
+        for (call, is_declined) in &self.calls {
             if self.link.strong_count() == 0 {
                 return;
             }
@@ -61,6 +61,7 @@ impl Round {
             let is_new = known.is_none();
             let result = match known {
                 Some(result) => result,
+                None if *is_declined => Message::result(js::uuid(), &call.id, Err(DECLINED_CALL)),
                 None => Message::result(
                     js::uuid(),
                     &call.id,
@@ -69,19 +70,21 @@ impl Round {
             };
             let mut given = Some(result.clone());
             command(&self.link, move |chat, _| given.take().into_iter().for_each(|result| chat.give(result)));
-            if is_new && !std::ptr::eq(call, &self.calls[self.calls.len() - 1]) {
+            if is_new {
                 claim.keep(result).await;
             }
         }
-        command(&self.link, move |chat, now| chat.go_on(self.number, now));
+        // An agent that has heard a no and ended its run has nothing more to be told.
+        let is_all_declined = self.calls.iter().all(|(_, is_declined)| *is_declined);
+        command(&self.link, move |chat, now| {
+            if is_all_declined { chat.rest(true, now) } else { chat.go_on(self.number, now) }
+        });
     }
 
     /// The output of a call, or what to tell the agent instead.
     async fn call(&self, call: &ToolCall) -> Result<String, String> {
-        let entry = js::own(&self.tools, &call.name);
-        if !is_hosts(&self.tools, call) {
-            return Err(["There is no tool named ", &call.name, "."].concat());
-        }
+        let entry = tool(&self.options, &call.name)
+            .ok_or_else(|| ["There is no tool named ", &call.name, "."].concat())?;
         let arguments = schema::arguments(&js::get(&entry, "parameters"), &call.arguments).await?;
         let terms = js::strings(&[("toolCallId", Some(&call.id)), ("threadId", Some(&self.thread_id))]);
         js::set(&terms, "signal", &self.signal);

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use loquat_core::{Chat, Message, Role, RunInput, UNNUMBERED};
 use loquat_wire::Protocol;
+use serde_json::{Map, Value};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::future_to_promise;
 
@@ -24,6 +25,8 @@ pub(super) struct Post {
     input: RunInput,
     place: Place,
     has_state: bool,
+    /// The server would otherwise take an empty state to mean its own.
+    clears_state: bool,
     /// It has only results and answers, which another tab may have given first.
     pub is_continuing: bool,
 }
@@ -62,8 +65,11 @@ impl Post {
         input.messages = results.cloned().chain(new.into_iter().rev()).collect();
         // The server knows better which state a branch begins with.
         input.state.take_if(|state| session.state.borrow().as_ref() == Some(state));
+        let clears_state = session.state.borrow().is_some()
+            && input.state.as_ref().and_then(Value::as_object).is_some_and(Map::is_empty)
+            && matches!(place, Place::End);
         let has_state = conversation.state().as_object().is_none_or(|state| !state.is_empty());
-        Self { input, place, has_state, is_continuing }
+        Self { input, place, has_state, clears_state, is_continuing }
     }
 
     pub fn run_id(&self) -> &str {
@@ -91,12 +97,13 @@ impl Post {
             }
         };
         let mut body = Protocol::AgUi.request_body(&self.input);
-        if self.is_branch() {
+        if self.is_branch() || self.clears_state {
             let request = js::parse(&body);
             let props = js::get(&request, "forwardedProps");
             let own =
                 Some(js::get(&props, "loquat")).filter(JsValue::is_object).unwrap_or_else(|| js::object(&[]));
             js::set(&own, "parentId", &parent);
+            js::set(&own, "clearState", &self.clears_state.then_some(true).into());
             js::set(&props, "loquat", &own);
             body = js::stringify(&request);
         }

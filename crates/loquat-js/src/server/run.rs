@@ -56,6 +56,7 @@ impl Run {
                 }
                 Err(Failure { kind: FailureKind::Busy, .. }) if post.is_continuing => {
                     run.is_posted.set(true);
+                    run.tell(|chat, _| chat.concede());
                     run.follow(false).await;
                 }
                 Err(failure) => run.end(failure),

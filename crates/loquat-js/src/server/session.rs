@@ -134,9 +134,9 @@ impl Session {
         self.store().inspect(|store| store.command(&mut |chat, _| chat.mark_unloaded(failure.clone())));
     }
 
-    /// A message that was refused exists only here, so it must not be merged away.
+    /// A message or result that was refused exists only here, so it must not be merged away.
     fn is_idle(&self) -> bool {
-        self.store().is_some_and(|store| store.link.borrow().is_none() && store.chat().unsent().is_none())
+        self.store().is_some_and(|store| store.link.borrow().is_none() && !store.chat().was_refused())
     }
 
     /// Loads what is new, unless a run is being followed.

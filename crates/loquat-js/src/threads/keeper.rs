@@ -278,6 +278,7 @@ impl Threads {
             let chat = store.chat();
             let in_use = store.link.borrow().is_some()
                 || chat.can_retry()
+                || chat.has_own_state()
                 || !(chat.queue().is_empty() && chat.pending().is_empty() && store.uploads().is_empty())
                 || !store.draft.borrow().is_empty();
             let is_shelved = shelf.is_lasting(&chat) && !self.refused.borrow().contains(&chat.thread_id);
@@ -434,7 +435,12 @@ fn is_empty(store: &Store) -> bool {
 fn unsent_text(store: &Store) -> String {
     let (chat, draft) = (store.chat(), store.draft.borrow());
     let refused = record::refused(&chat).filter(|refused| refused.text != *draft);
-    let texts = refused.into_iter().chain(chat.queue()).map(|unsent| unsent.text.as_str()).chain([&**draft]);
+    let texts = refused
+        .into_iter()
+        .chain(chat.queue())
+        .filter(|unsent| unsent.role.is_none())
+        .map(|unsent| unsent.text.as_str())
+        .chain([&**draft]);
     texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 

@@ -48,16 +48,16 @@ pub(super) fn write(chat: &Chat, title: &str, running: bool, stamp: &str) -> Str
         ("stamp", &stamp.into()),
         ("running", &running.into()),
     ]);
-    let waiting =
-        if let RunStatus::Interrupted(waiting) = &conversation.run().status { &waiting[..] } else { &[] };
+    // Answers that never reached the agent are asked for again.
+    let is_owed = chat.unaccepted().is_some() && (chat.is_continuing() || refused(chat).is_some());
+    let is_asking = is_owed || matches!(conversation.run().status, RunStatus::Interrupted(_));
+    let waiting = if is_asking { chat.interrupts() } else { &[] };
+    let is_unfinished = chat.is_running() && !chat.is_acting() || chat.can_retry() && refused(chat).is_none();
     let rest = js::object(&[
         ("nodes", &js::list(&mut nodes.iter().map(describe))),
         ("state", &js::parse(&json::to_string(conversation.state()))),
         ("interrupts", &js::list(&mut waiting.iter().map(describe_interrupt))),
-        (
-            "unfinished",
-            &(chat.is_running() && !chat.is_acting() || chat.can_retry() && refused(chat).is_none()).into(),
-        ),
+        ("unfinished", &(is_unfinished && waiting.is_empty()).into()),
     ]);
     [stringify(&head), ag_ui::messages_to_json(nodes.iter().map(|node| node.message)), stringify(&rest)]
         .join("\n")

@@ -31,16 +31,16 @@ pub async fn start(State(runs): Shared, name: Name, request: Request) -> Answer 
     Ok((StatusCode::ACCEPTED, json_of(&answer)).into_response())
 }
 
-/// Takes `forwardedProps.loquat.parentId` out of a request, since it is not for the agent.
+/// Takes `parentId` and `clearState` out of `forwardedProps.loquat`, since they are not for the agent.
 fn take_placing(body: &mut Value) -> Result<Placing, Problem> {
-    let Some(Value::Object(props)) = body.get_mut("forwardedProps") else { return Ok(Placing::AtEnd) };
-    let Some(Value::Object(own)) = props.get_mut("loquat") else { return Ok(Placing::AtEnd) };
-    let parent = own.remove("parentId");
+    let Some(Value::Object(props)) = body.get_mut("forwardedProps") else { return Ok(Placing::default()) };
+    let Some(Value::Object(own)) = props.get_mut("loquat") else { return Ok(Placing::default()) };
+    let (parent, clears_state) = (own.remove("parentId"), own.remove("clearState") == Some(true.into()));
     if own.is_empty() {
         props.retain(|key, _| key != "loquat");
     }
     match parent {
-        None => Ok(Placing::AtEnd),
+        None => Ok(Placing::AtEnd { clears_state }),
         Some(Value::Null) => Ok(Placing::After(None)),
         Some(Value::String(parent)) => Ok(Placing::After(Some(parent))),
         Some(_) => Err(bad("parentId must be the id of a message, or null.")),

@@ -88,7 +88,7 @@ impl Request {
             numbers.truncate(kept);
             new
         } else {
-            take_messages(sql, &thread, &history, &mut input, matches!(placing, Placing::AtEnd))?
+            take_messages(sql, &thread, &history, &mut input, matches!(placing, Placing::AtEnd { .. }))?
         };
         if new.is_empty() && !history.is_empty() {
             messages::set_ending(sql, &thread, thread.leaf, None)?;
@@ -106,7 +106,8 @@ impl Request {
         {
             thread.set_title(sql, &first.text(), DERIVED_TITLE_CHARS)?;
         }
-        let state = choose_state(sql, &thread, input.state.as_ref(), is_plain, repeated.is_some())?;
+        let is_exact = is_plain || matches!(placing, Placing::AtEnd { clears_state: true });
+        let state = choose_state(sql, &thread, input.state.as_ref(), is_exact, repeated.is_some())?;
         let (id, status, node) = (input.run_id.clone(), runs::RUNNING.into(), Some(node.to_string()));
         let resume = write_resume(&input.resume);
         Run { place, id, status, node, base, leaf: thread.leaf, resume, ..Run::default() }.save(sql)?;
@@ -164,13 +165,13 @@ fn choose_state(
     sql: &mut dyn Sql,
     thread: &Thread,
     sent: Option<&Value>,
-    is_plain: bool,
+    is_exact: bool,
     repeats_latest: bool,
 ) -> Result<Value> {
     let [current, prior] = thread.states(sql)?;
     let empty = json!({});
     let state = match sent.unwrap_or(&empty) {
-        sent if is_plain || *sent != empty => sent.clone(),
+        sent if is_exact || *sent != empty => sent.clone(),
         _ => serde_json::from_str(if repeats_latest { &prior } else { &current }).unwrap_or(json!({})),
     };
     let text = state.to_string();

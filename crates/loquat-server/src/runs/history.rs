@@ -7,11 +7,17 @@ use loquat_core::{Body, Message, Role, Source, open_calls};
 /// What a request's messages are.
 pub enum Placing {
     /// New ones, for the end of the active path.
-    AtEnd,
+    AtEnd { clears_state: bool },
     /// New ones, for a branch after this message or from the start.
     After(Option<String>),
     /// A plain client's whole history, or with `may_be_partial` perhaps only its last message.
     Whole { may_be_partial: bool },
+}
+
+impl Default for Placing {
+    fn default() -> Self {
+        Self::AtEnd { clears_state: false }
+    }
 }
 
 /// Where each turn of a history begins.

@@ -71,7 +71,7 @@ async fn one_claimant_holds_the_calls(place: Place) {
     assert_eq!(server.user("bob").refusal(CLAIM, claim("bob", true)).await, "404 not_found");
     assert_eq!(server.refusal(CLAIM, json!({ "claimant": holder })).await, "400 bad_request");
 
-    place.number("WITH past AS (SELECT 1) UPDATE claims SET until = 0 RETURNING until");
+    place.script("UPDATE claims SET until = 0");
     assert_eq!(state(claim(other, false)).await, "lapsed");
     assert_eq!(
         server.ok(CLAIM, claim(other, true)).await,

@@ -201,13 +201,7 @@ async fn a_thread_moves_whole_to_another_server(place: Place) {
 
 async fn a_store_from_a_newer_version_is_refused(place: Place) {
     drop(place.open().await.unwrap());
-    let raise = "WITH newer AS (SELECT 1) UPDATE format SET version = version + 1 RETURNING version";
-    let raise = if place.database.is_some() {
-        &format!("WITH raised AS ({raise}) SELECT * FROM raised")
-    } else {
-        raise
-    };
-    assert_eq!(place.number(raise), FORMAT_VERSION + 1);
+    place.script("UPDATE format SET version = version + 1");
     assert!(matches!(place.open().await, Err(StoreError::Newer(found)) if found == FORMAT_VERSION + 1));
 }
 

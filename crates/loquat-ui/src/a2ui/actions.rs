@@ -17,8 +17,10 @@ use crate::{dom, hosted};
 pub struct Press {
     /// What the control says.
     pub label: String,
-    /// It opens a dialog or is half of a double click, so it is no reason to start a run.
+    /// It opens a dialog, which is no reason to start a run.
     pub is_local: bool,
+    /// It is the second half of a double click, which sends nothing.
+    pub is_repeat: bool,
 }
 
 pub fn take(handle: &Handle, press: Press) {
@@ -48,9 +50,13 @@ pub fn take(handle: &Handle, press: Press) {
                 extras["a2uiClientDataModel"]["version"] = (*surface.version).into();
                 extras["a2uiClientDataModel"]["surfaces"][&surface.id] = surface.data.clone();
             }
-            let draft = (!press.is_local).then(|| Draft { text, extras: Some(extras), ..Draft::default() });
+            let draft = (!press.is_local && !press.is_repeat).then(|| Draft {
+                text,
+                extras: Some(extras),
+                ..Draft::default()
+            });
             let context = board.context.clone();
-            tasks::run(move || route(&context, &action, draft));
+            tasks::run(move || route(&context, &action, draft, press.is_repeat));
         }
     }
 }
@@ -71,7 +77,7 @@ fn call(board: &Board, name: &str, arguments: &Value) {
     }
 }
 
-fn route(context: &Context, action: &Value, draft: Option<Draft>) {
+fn route(context: &Context, action: &Value, draft: Option<Draft>, is_repeat: bool) {
     let (detail, store) = (to_js(action), context.store.clone());
     if !dom::emit(&context.host, "loquat-action", &detail) {
         return;
@@ -84,6 +90,7 @@ fn route(context: &Context, action: &Value, draft: Option<Draft>) {
     spawn_local(async move {
         let Ok(reply) = js::settled(returned).await.inspect_err(js::report) else { return };
         let role = match js::text(&reply, "role").as_str() {
+            _ if is_repeat => return,
             "user" => None,
             "developer" => Some(Role::Developer),
             _ => return,
@@ -92,8 +99,11 @@ fn route(context: &Context, action: &Value, draft: Option<Draft>) {
         tasks::run(move || {
             // The person may have gone to another thread while the handler worked.
             if store.chat().thread_id == thread {
-                send(&store, draft);
+                return send(&store, draft);
             }
+            js::report(&js::error(&[
+                "A handler's message was not sent, since its thread is no longer shown.",
+            ]));
         });
     });
 }
@@ -102,6 +112,6 @@ fn route(context: &Context, action: &Value, draft: Option<Draft>) {
 fn send(store: &Rc<Store>, mut draft: Draft) {
     if store.options().is_object() {
         store.signal(Signal::Follow);
-        store.command(&mut |chat, now| chat.send(std::mem::take(&mut draft), now));
+        store.command(&mut |chat, now| chat.send_alone(std::mem::take(&mut draft), now));
     }
 }

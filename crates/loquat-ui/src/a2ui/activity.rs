@@ -30,6 +30,8 @@ struct Activity {
     name: String,
     /// This activity and the later ones, as they were drawn.
     drawn: RefCell<Vec<(Key, u32)>>,
+    /// The messages of the last of them. Most changes only add to these, and need no replay.
+    newest: RefCell<Vec<Value>>,
 }
 
 pub fn new(place: &Place, parent: &Element) -> Box<dyn Widget> {
@@ -45,8 +47,15 @@ pub fn new(place: &Place, parent: &Element) -> Box<dyn Widget> {
     });
     let element = dom::child(parent, "div", "a2-activity");
     let (stand_in, board) = (dom::child(&element, "div", ""), Board::new(place.context, &element, memory));
-    let activity =
-        Rc::new(Activity { element, stand_in, board, key: place.id().0, name, drawn: RefCell::default() });
+    let activity = Rc::new(Activity {
+        element,
+        stand_in,
+        board,
+        key: place.id().0,
+        name,
+        drawn: RefCell::default(),
+        newest: RefCell::default(),
+    });
     // A later activity may change these surfaces, and that does not update this row.
     store.watch(Rc::<Activity>::downgrade(&activity));
     Box::new(activity)
@@ -76,15 +85,32 @@ impl Activity {
         let stamps: Vec<_> = later.map(|(key, _)| (key, conversation.entry(key).rewrites)).collect();
         let is_final = !chat.is_running() || !stamps.iter().any(|(key, _)| conversation.is_live(*key));
         let has_ended = board.is_final.replace(is_final) != is_final;
-        if !(board.read_catalog() | has_ended | (self.drawn.replace(stamps) != *self.drawn.borrow())) {
+        let (has_new_catalog, drawn) = (board.read_catalog(), self.drawn.replace(stamps.clone()));
+        if !(has_new_catalog || has_ended || drawn != stamps) {
             return;
         }
-        board.replay(&mut |surfaces| {
-            for (key, content) in conversation.path().iter().filter_map(with_content) {
-                surfaces.begin(key != self.key);
-                operations(content).for_each(|message| drop(surfaces.apply(message)));
-            }
-        });
+        let newest = stamps.last().and_then(|(key, _)| content_of(conversation.entry(*key)));
+        let newest: Vec<Value> = newest.into_iter().flat_map(operations).cloned().collect();
+        let applied = self.newest.take();
+        let (earlier, last) = stamps.split_at(stamps.len().saturating_sub(1));
+        let is_same_last = drawn
+            .split_last()
+            .zip(last.first())
+            .is_some_and(|((old, before), new)| old.0 == new.0 && before == earlier);
+        if !has_new_catalog && is_same_last && newest.starts_with(&applied) {
+            board.extend(&newest[applied.len()..], has_ended);
+        } else if !has_new_catalog && !drawn.is_empty() && drawn == earlier {
+            board.surfaces.borrow_mut().begin(true);
+            board.extend(&newest, has_ended);
+        } else {
+            board.replay(&mut |surfaces| {
+                for (key, content) in conversation.path().iter().filter_map(with_content) {
+                    surfaces.begin(key != self.key);
+                    operations(content).for_each(|message| drop(surfaces.apply(message)));
+                }
+            });
+        }
+        self.newest.replace(newest);
         self.show_progress(content_of(conversation.entry(self.key)).unwrap_or(&Value::Null));
     }
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use loquat_a2ui::{Catalog, Change, Entries, Problem, Scope, Surface, Surfaces, Tree, to_text};
+use loquat_a2ui::{Allowance, Catalog, Change, Entries, Problem, Scope, Surface, Surfaces, Tree, to_text};
 use loquat_js::js;
 use serde_json::Value;
 use web_sys::{Element, Node};
@@ -95,18 +95,26 @@ impl Board {
         self.draw(&Change::All);
     }
 
-    /// Applies further messages.
-    pub fn extend(self: &Rc<Self>, messages: &[Value]) {
-        let mut changes = Vec::new();
+    /// Applies further messages. With `redraws`, all is looked at again whatever they change.
+    pub fn extend(self: &Rc<Self>, messages: &[Value], redraws: bool) {
+        let mut changes = Vec::from_iter(redraws.then_some(Change::All));
         for message in messages {
             let mut surfaces = self.surfaces.borrow_mut();
-            let (number, change) = surfaces.apply(message).unwrap_or((usize::MAX, Change::All));
+            let faults = surfaces.problems.len();
+            let Some((number, change)) = surfaces.apply(message) else {
+                changes.extend((surfaces.problems.len() > faults).then_some(Change::All));
+                continue;
+            };
             if let (Some(surface), Change::Data(path)) = (surfaces.shown.get_mut(&number), &change) {
                 self.restore(surface, path);
             }
             changes.push(change);
         }
-        self.draw(if let [change] = &changes[..] { change } else { &Change::All });
+        match &changes[..] {
+            [] => {}
+            [change] => self.draw(change),
+            _ => self.draw(&Change::All),
+        }
     }
 
     fn restore(&self, surface: &mut Surface, written: &str) {
@@ -118,7 +126,7 @@ impl Board {
     fn draw(self: &Rc<Self>, change: &Change) {
         let (surfaces, mut frames) = (self.surfaces.borrow(), self.frames.borrow_mut());
         let focused = js::get(&self.context.root, "activeElement");
-        let mut old = std::mem::take(&mut *frames);
+        let (mut old, mut left) = (std::mem::take(&mut *frames), Allowance::default());
         let mut is_regrouped = old.len() != surfaces.shown.len();
         for surface in surfaces.shown.values() {
             let key = key_of(surface);
@@ -126,7 +134,7 @@ impl Board {
             is_regrouped |= known != Some(0);
             let mut frame =
                 known.map_or_else(|| Frame::new(&self.context, surface), |index| old.remove(index));
-            frame.tree.refresh(surface, &surfaces.catalog, &self.browser, change);
+            frame.tree.refresh_within(surface, &surfaces.catalog, &self.browser, change, &mut left);
             let painter = Painter { board: self, surface: &key, looks_at_all: *change == Change::All };
             if painter.paint(&mut frame.tree.root) {
                 frame.tree.root.view.iter().for_each(|view| dom::append(&frame.element, &view.element));

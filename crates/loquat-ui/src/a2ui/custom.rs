@@ -50,7 +50,10 @@ pub fn new(painter: &Painter, node: &Node) -> Option<View> {
             _ = handle.enter(from_js(&js::get(event, "detail")))
         }),
         Listener::new(&slot, "loquat-press", move |event| {
-            actions::take(&pressed, Press { label: js::text(event, "detail"), is_local: false });
+            actions::take(
+                &pressed,
+                Press { label: js::text(event, "detail"), is_local: false, is_repeat: false },
+            );
         }),
     ];
     view.children = Children::Within(dom::child(&view.element, "div", "a2-column"));

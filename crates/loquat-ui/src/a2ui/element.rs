@@ -33,7 +33,7 @@ impl Piece for Standalone {
         let is_outdated = board.read_catalog();
         match messages.strip_prefix(&self.applied.take()[..]).filter(|_| !is_outdated && !has_ended) {
             Some([]) => {}
-            Some(more) => board.extend(&more.iter().map(from_js).collect::<Vec<_>>()),
+            Some(more) => board.extend(&more.iter().map(from_js).collect::<Vec<_>>(), false),
             None => board
                 .replay(&mut |surfaces| messages.iter().for_each(|it| drop(surfaces.apply(&from_js(it))))),
         }

@@ -32,8 +32,8 @@ pub fn button(painter: &Painter, node: &Node) -> View {
         let is_repeat = js::get(event, "detail").as_f64() > Some(1.0);
         if dom::get(&pressed, "aria-disabled") != "true" {
             let label = pressed.text_content().unwrap_or_default();
-            let is_local = is_repeat || dom::closest(event, ".a2-trigger").is_some();
-            actions::take(&handle, Press { label, is_local });
+            let is_local = dom::closest(event, ".a2-trigger").is_some();
+            actions::take(&handle, Press { label, is_local, is_repeat });
         }
     }));
     view.update = Some(Box::new(move |props| {

@@ -84,9 +84,7 @@ impl Panel {
         let buttons = dom::child(&card, "div", "buttons");
         dom::action_button(&buttons, "button cancel-tools", "cancel-tools", &context.say(Say::Cancel));
         dom::action_button(&buttons, "button primary run-tools", "run-tools", &say(context, RUN));
-        if self.shown.calls.len() > 1 {
-            store.order(Order::Recover);
-        }
+        store.order(Order::Recover);
         Listener::new(&buttons, "click", move |event| {
             let Some((action, _)) = pressed(event) else { return };
             store.order(Order::Tools(action == "run-tools"));

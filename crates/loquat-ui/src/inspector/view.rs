@@ -182,7 +182,11 @@ impl Inspector {
                 dom::words(&head, "span", "clipped", &[&run.protocol, " · ", &run.id].concat());
                 listed.len() - 1
             });
-            let fresh = &run.frames[std::mem::replace(&mut listed[known].1, run.frames.len())..];
+            // A run that was dropped for room begins anew with its next event.
+            let fresh = run
+                .frames
+                .get(std::mem::replace(&mut listed[known].1, run.frames.len())..)
+                .unwrap_or(&run.frames);
             let newest: Vec<_> = fresh.iter().rev().filter(matches).take(MAX_ROWS as usize).collect();
             newest.into_iter().rev().for_each(|frame| add_row(panel, frame));
         }

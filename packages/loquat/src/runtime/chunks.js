@@ -9,24 +9,34 @@ export async function compile(url) {
   return WebAssembly.compile(Reflect.get(globalThis, 'process').getBuiltinModule('fs').readFileSync(url));
 }
 
-/** @type {Map<string, Promise<unknown>>} */
+/** @type {Map<string | number, Promise<unknown>>} */
 const linking = new Map();
 
 /**
- * Writes a chunk's functions and data into the main module. Chunks may share a file, and to link one
- * twice would reset its statics.
+ * Chunks share modules, and to link one twice would reset its statics.
+ * @param {string | number} key
+ * @param {() => Promise<unknown>} start
+ */
+function once(key, start) {
+  const linked = linking.get(key) ?? start().catch((cause) => {
+    linking.delete(key);
+    console.error(`Loquat could not load ${key}`, cause);
+    throw cause;
+  });
+  linking.set(key, linked);
+  return linked;
+}
+
+/**
+ * Writes a chunk's functions and data into the main module. A file encloses the small modules that it shares,
+ * each after its number.
  * @param {URL[]} files
  * @param {WebAssembly.Exports} main
  */
 export const link = (files, main) =>
-  Promise.all(files.map((url) => {
-    const linked = linking.get(url.href) ?? compile(url)
-      .then((module) => WebAssembly.instantiate(module, { __wasm_split: main }))
-      .catch((cause) => {
-        linking.delete(url.href);
-        console.error(`Loquat could not load ${url}`, cause);
-        throw cause;
-      });
-    linking.set(url.href, linked);
-    return linked;
-  }));
+  Promise.all(files.map((url) => once(url.href, async () => {
+    const [module, imports] = [await compile(url), { __wasm_split: main }];
+    await Promise.all(WebAssembly.Module.customSections(module, 'shared').map((bytes) =>
+      once(new DataView(bytes).getUint32(0), () => WebAssembly.instantiate(bytes.slice(4), imports))));
+    return WebAssembly.instantiate(module, imports);
+  })));
