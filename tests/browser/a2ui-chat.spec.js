@@ -120,14 +120,15 @@ test('docs/a2ui.md: "Actions" works', async ({ chat, agent, page }) => {
   show(await chat.ask(), [START]).finish();
   await chat.idle();
   await field(chat).fill('Ada');
-  await chat.button('Book').press('Enter');
+  await chat.button('Book').dblclick();
   const run = await agent.next();
   const { role, content } = run.input.messages.at(-1);
   expect([role, JSON.parse(content)]).toEqual(['developer', { type: 'a2ui_form_response', surfaceId: 's', context: { who: 'Ada' } }]);
   run.say('Booked').finish();
   await expect(chat.answers).toHaveText('Booked');
   await expect(chat.bubbles).toHaveCount(1);
-  await expect(chat.queued).toHaveCount(0);
+  await chat.idle();
+  expect(agent.runs).toHaveLength(2);
 });
 
 test('docs/a2ui.md: "Your own catalog" works', async ({ chat, page }) => {

@@ -77,9 +77,9 @@ impl Request {
         {
             input.resume = run.resume.as_deref().map(read_resume).unwrap_or_default();
         }
-        let new = if let Placing::Whole { may_be_partial } = placing {
-            let is_partial =
-                may_be_partial && input.messages.iter().all(|message| message.role != Role::Assistant);
+        let is_partial = matches!(placing, Placing::Whole { may_be_partial: true })
+            && input.messages.iter().all(|message| message.role != Role::Assistant);
+        let new = if is_plain {
             let may_retry = is_partial
                 && runs::ending_at(sql, thread.key, thread.leaf)?.is_some_and(|run| run.is_unfinished());
             let (kept, new) = place_whole(&history, &input.messages, is_partial, may_retry);
@@ -120,6 +120,9 @@ impl Request {
             input.messages = history[if remembers { base - usize::from(asks_again) } else { 0 }..].to_vec();
             join_results(&mut input.messages);
             input.state = Some(state.clone());
+        } else if is_partial && !remembers {
+            // The client's format counts on the server to keep the history.
+            input.messages.clone_from(&history);
         }
         let draft = Draft::new(&input.run_id, numbers, history, state, base);
         Ok(Begun::Now(Box::new(Opening { place, name, input, started, draft, slot })))
