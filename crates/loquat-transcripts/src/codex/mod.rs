@@ -1,0 +1,8 @@
+//! Codex.
+
+mod exec;
+mod output;
+mod rollout;
+
+pub(crate) use exec::Exec;
+pub(crate) use rollout::Rollout;

@@ -1,0 +1,196 @@
+//! A stored session. Most text is in it twice, and only its response items are in every version.
+
+use loquat_core::work::{Compaction, Level};
+use loquat_core::{Part, Role};
+
+use super::output;
+use crate::Ending;
+use crate::format::Dialect;
+use crate::json::Json;
+use crate::out::{Answer, Out};
+use crate::recent::hash;
+use crate::text::{image_part, join, starts_with_any, tagged, text_part};
+
+/// How the blocks in the user's role begin that no person wrote.
+const CONTEXT: &[&str] = &[
+    "# AGENTS.md instructions",
+    "<environment_context>",
+    "<user_instructions>",
+    "<turn_aborted>",
+    "<skill>",
+    "<subagent_notification>",
+];
+
+#[derive(Clone, Default)]
+pub(crate) struct Rollout {
+    /// The size of the latest request.
+    context_tokens: Option<u64>,
+    /// The latest plan that was proposed, which an answer may repeat.
+    proposal: Option<String>,
+    answer: u64,
+}
+
+impl Dialect for Rollout {
+    fn is_sign(record: Json) -> bool {
+        match record.kind() {
+            "session_meta" | "response_item" | "event_msg" | "turn_context" | "compacted" => {
+                record.has("payload")
+            }
+            "" => {
+                record.has("record_type")
+                    || ["id", "timestamp", "instructions"].iter().all(|name| record.has(name))
+            }
+            "message" => record
+                .get("content")
+                .items()
+                .any(|block| matches!(block.kind(), "input_text" | "output_text")),
+            "function_call" | "function_call_output" => record.has("call_id"),
+            _ => false,
+        }
+    }
+
+    fn record(&mut self, record: Json, out: &mut Out) {
+        out.at(record.get("timestamp"));
+        let payload = record.get("payload");
+        match record.kind() {
+            "session_meta" | "turn_context" | "" => {
+                let about = payload.or(record);
+                out.workplace(about.get("cwd"), about.get("git").get("branch"));
+                out.model(about.get("model"));
+                out.job.summary.is_subagent |= about.get("source").has("subagent");
+            }
+            "response_item" => self.item(payload, out),
+            "event_msg" => self.event(payload, out),
+            "compacted" => {
+                let tokens_before = self.context_tokens;
+                out.report(|| Compaction { summary: payload.get("message").string(), tokens_before });
+            }
+            "world_state" => {}
+            _ => self.item(record, out),
+        }
+    }
+
+    fn finish(&mut self, out: &mut Out) {
+        self.proposal.take().into_iter().for_each(|plan| out.say_text(Role::Reasoning, None, &plan));
+    }
+}
+
+impl Rollout {
+    fn item(&mut self, item: Json, out: &mut Out) {
+        let id = || item.any(&["call_id", "id"]).string();
+        match item.kind() {
+            "message" => match item.get("role").word() {
+                "user" => user(item.get("content"), out),
+                "assistant" => self.assistant(item, out),
+                _ => {}
+            },
+            "reasoning" => {
+                let blocks = item.get("summary").items().chain(item.get("content").items());
+                out.say_text(
+                    Role::Reasoning,
+                    None,
+                    &join(blocks.map(|block| block.get("text").text()), "\n\n"),
+                );
+            }
+            kind @ ("function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call"
+            | "tool_search_call") => {
+                let name = Some(item.get("name").word()).filter(|name| !name.is_empty());
+                let id = id().unwrap_or_else(|| out.new_id());
+                let is_new = out.call(
+                    &id,
+                    name.unwrap_or(kind.trim_end_matches("_call")),
+                    item.any(&["arguments", "input", "action"]),
+                );
+                // The provider runs it, and tells no result.
+                if is_new && kind == "web_search_call" && item.get("status").word() != "in_progress" {
+                    out.result(&id, |_| Answer::default());
+                }
+            }
+            "function_call_output"
+            | "custom_tool_call_output"
+            | "local_shell_call_output"
+            | "tool_search_output" => {
+                out.result(&id().unwrap_or_default(), |call| {
+                    output::answer(item.any(&["output", "tools"]), call)
+                });
+            }
+            "ghost_snapshot" | "compaction" | "compaction_summary" => {}
+            _ => out.unknown(item),
+        }
+    }
+
+    fn assistant(&mut self, item: Json, out: &mut Out) {
+        let mut texts = item.get("content").each().map(|block| block.get("text").or(block));
+        let mut text = String::new();
+        if texts.clone().count() == 1 && !item.raw().contains("proposed_plan") {
+            out.say(Role::Assistant, texts.next().unwrap_or_default());
+        } else {
+            text = join(texts.map(Json::text), "\n\n");
+            out.say_text(
+                Role::Assistant,
+                None,
+                &text.replace("<proposed_plan>", "").replace("</proposed_plan>", ""),
+            );
+        }
+        if let Some(plan) = tagged(&text, "proposed_plan") {
+            (self.answer, self.proposal) = (hash(plan), None);
+        }
+        out.ending(if item.get("phase").word() == "commentary" { Ending::Open } else { Ending::Finished });
+    }
+
+    fn event(&mut self, event: Json, out: &mut Out) {
+        match event.kind() {
+            "token_count" => {
+                let info = event.get("info");
+                out.usage(info.get("total_token_usage"), true);
+                let latest = info.get("last_token_usage").get("input_tokens").count();
+                self.context_tokens = latest.filter(|count| *count > 0).or(self.context_tokens);
+            }
+            "task_started" | "turn_started" => out.ending(Ending::Open),
+            "task_complete" | "turn_complete" => {
+                self.finish(out);
+                let has_failed = matches!(out.job.summary.ending, Ending::Failed(_));
+                out.end_turn(if has_failed { out.job.summary.ending.clone() } else { Ending::Finished });
+            }
+            "turn_aborted" => out.interrupt(),
+            "error" => out.fail(&event.get("message").text()),
+            "thread_name_updated" => out.title(3, &event.get("thread_name").text()),
+            "thread_rolled_back" => {
+                let turns = event.get("num_turns").raw();
+                let (many, text) = (["The last ", turns, " turns were"].concat(), " rolled back.");
+                out.notice(
+                    Level::Info,
+                    &[if turns == "1" { "The last turn was" } else { &many }, text].concat(),
+                );
+            }
+            "item_completed" if event.get("item").kind() == "Plan" => {
+                self.proposal =
+                    event.get("item").get("text").string().filter(|plan| hash(plan.trim()) != self.answer);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn user(content: Json, out: &mut Out) {
+    let (mut parts, mut printed): (Vec<Part>, _) = (Vec::new(), None);
+    for block in content.each() {
+        let text = block.get("text").or(block).text();
+        if block.has("image_url") {
+            parts.push(image_part(&block.get("image_url").text()));
+        } else if text.trim_start().starts_with("<user_shell_command>") {
+            parts.push(text_part(["!", tagged(&text, "command").unwrap_or_default()].concat()));
+            printed = Some(output::of_user_command(tagged(&text, "result").unwrap_or_default()));
+        } else if starts_with_any(&text, CONTEXT) {
+            let folder = &mut out.job.summary.session.folder;
+            *folder = folder.take().or_else(|| tagged(&text, "cwd").map(Into::into));
+        } else if !(starts_with_any(&text, &["<image", "</image>"]) && text.ends_with('>')) {
+            parts.push(text_part(text));
+        }
+    }
+    out.prompt(parts);
+    if let Some((level, text)) = printed {
+        out.notice(level, &text);
+        out.ending(Ending::Finished);
+    }
+}

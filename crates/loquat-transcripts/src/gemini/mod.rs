@@ -1,0 +1,7 @@
+//! Gemini CLI.
+
+mod chat;
+mod stream;
+
+pub(crate) use chat::Chat;
+pub(crate) use stream::Stream;
