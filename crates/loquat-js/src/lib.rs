@@ -18,6 +18,7 @@ mod snapshot;
 mod store;
 pub mod tasks;
 pub mod threads;
+mod transcript;
 mod transport;
 pub mod uploads;
 mod worker;

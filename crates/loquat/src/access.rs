@@ -64,12 +64,18 @@ impl Options {
         if access.is_local() && setting.is_harmless && !has_users {
             return Ok((access, None));
         }
-        let chosen = variable("LOQUAT_TOKEN")?.map(|token| token.parse::<Token>()).transpose();
-        let chosen = chosen.map_err(|why| anyhow!("cannot use LOQUAT_TOKEN: {why}"))?;
-        let made = chosen.is_none().then(Token::generate);
-        access.token = chosen.or(made.clone());
+        let made = require_token(&mut access)?;
         Ok((access, made))
     }
+}
+
+/// Has `access` ask for the operator's token, and gives that if it had to be made.
+pub fn require_token(access: &mut Access) -> Result<Option<Token>> {
+    let chosen = variable("LOQUAT_TOKEN")?.map(|token| token.parse::<Token>()).transpose();
+    let chosen = chosen.map_err(|why| anyhow!("cannot use LOQUAT_TOKEN: {why}"))?;
+    let made = chosen.is_none().then(Token::generate);
+    access.token = chosen.or(made.clone());
+    Ok(made)
 }
 
 /// The value of a variable that is set and not empty.

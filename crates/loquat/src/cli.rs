@@ -12,6 +12,7 @@ Examples:
   loquat serve --agent http://localhost:8000/   # your own agent
   loquat serve --replay run.sse                 # a recorded stream
   loquat export run.sse --to html > run.html    # the same, as a page
+  loquat view ~/.claude/projects                # a coding agent's runs
   loquat check http://localhost:8000/           # test an agent's conformance
   loquat assets public/loquat                   # files for your own page";
 
@@ -45,7 +46,9 @@ pub enum Command {
     /// Serve the chat app and its API
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<Serve>),
-    /// Write a recorded stream as JSON, markdown or HTML
+    /// Show a coding agent's log, or a folder of them, in the browser, and follow it as it grows
+    View(crate::view::Options),
+    /// Write a recorded stream or a log as JSON, markdown or HTML
     Export(crate::export::Options),
     /// List each way in which a stream breaks its format's rules; exit 1 if there is any
     Check(crate::check::Options),
@@ -108,6 +111,7 @@ fn documented_commands_parse() {
     let pages = [
         include_str!("../../../docs/cli.md"),
         include_str!("../../../docs/attachments.md"),
+        include_str!("../../../docs/transcripts.md"),
         include_str!("../../../docs/deployment.md"),
     ];
     let lines = [EXAMPLES, SERVE_EXAMPLES].into_iter().chain(pages).flat_map(str::lines);

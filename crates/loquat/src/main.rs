@@ -15,6 +15,7 @@ mod limits;
 mod recording;
 mod serve;
 mod size;
+mod view;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
     let cli = config::parse(std::env::args_os().collect());
     let result = cli.and_then(|cli| match cli.command.unwrap_or(Command::Serve(cli.serve.into())) {
         Command::Serve(options) => serve::run(*options).map(|()| ExitCode::SUCCESS),
+        Command::View(options) => view::run(options).map(|()| ExitCode::SUCCESS),
         Command::Export(options) => export::run(options),
         Command::Check(options) => check::run(options),
         Command::Assets { dir } => assets::write(&dir).map(|()| ExitCode::SUCCESS),

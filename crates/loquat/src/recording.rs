@@ -1,4 +1,4 @@
-//! What `export` and `check` share: reading a recording and printing about it.
+//! What `export`, `view` and `check` share: reading a recording and printing about it.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -6,14 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use loquat_core::{Diagnostic, Severity};
+use loquat_transcripts::Summary;
 use loquat_wire::{Protocol, Sink};
 
 const MAX_BYTES: u64 = 1 << 30;
-
-/// Decodes the file at `path`, or standard input for `-`.
-pub fn decode(path: &Path, sink: &mut dyn Sink) -> Result<Protocol> {
-    decode_loaded(path, &load(path)?, sink)
-}
+/// How many faults are named on standard error.
+pub const FAULTS_SHOWN: usize = 10;
 
 /// Decodes what [`load`] gave for `path`.
 pub fn decode_loaded(path: &Path, bytes: &[u8], sink: &mut dyn Sink) -> Result<Protocol> {
@@ -22,14 +20,25 @@ pub fn decode_loaded(path: &Path, bytes: &[u8], sink: &mut dyn Sink) -> Result<P
 
 /// The file at `path`, or standard input for `-`.
 pub fn load(path: &Path) -> Result<Vec<u8>> {
-    if path == Path::new("-") { read(io::stdin(), 0) } else { read_file(path) }
-        .with_context(|| cannot_read(path))
+    open(path).and_then(|(input, length)| read(input, length)).with_context(|| cannot_read(path))
 }
 
-fn cannot_read(path: &Path) -> String {
-    let name =
-        if path == Path::new("-") { "standard input".into() } else { one_line(&path.to_string_lossy()) };
-    format!("cannot read {name}")
+/// The same as a stream, with its length or 0.
+pub fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
+    if path == Path::new("-") {
+        return Ok((Box::new(io::stdin()), 0));
+    }
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    Ok((Box::new(file), length))
+}
+
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".into() } else { one_line(&path.to_string_lossy()) }
+}
+
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path))
 }
 
 /// A number with its noun.
@@ -37,12 +46,7 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let file = File::open(path)?;
-    read(&file, file.metadata()?.len())
-}
-
-fn read(source: impl Read, known_length: u64) -> Result<Vec<u8>> {
+pub fn read(source: impl Read, known_length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if known_length <= MAX_BYTES {
         bytes.reserve(known_length as usize);
@@ -52,12 +56,32 @@ fn read(source: impl Read, known_length: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Writes to standard output. A reader that has left, as `head` does, is no error.
+/// Writes to standard output.
 pub fn print(text: &str) -> Result<()> {
+    print_with(|out| out.write_all(text.as_bytes()))
+}
+
+/// A reader that has left, as `head` does, is no error.
+pub fn print_with(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> Result<()> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the output"),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "loquat: {line}");
+}
+
+/// Names the first lines of a log that were broken or unknown.
+pub fn note_faults(summary: &Summary) {
+    for Diagnostic { event, rule, message, .. } in summary.diagnostics.iter().take(FAULTS_SHOWN) {
+        note(&format!("line {event}: warning [{rule}]: {}", one_line(message)));
+    }
+    if summary.faults > FAULTS_SHOWN {
+        note(&format!("and {} more", summary.faults - FAULTS_SHOWN));
     }
 }
 

@@ -8,7 +8,7 @@ use loquat_core::{Message, Role};
 use loquat_transcripts::{Index, Log, Summary, Want};
 use serde_json::{Value, json};
 
-use crate::{is_own, read, said};
+use crate::read;
 
 /// Each log with the values that are expected of it.
 fn logs(folder: &Path) -> Vec<(PathBuf, Value)> {
@@ -33,8 +33,8 @@ fn corpus() -> Vec<(PathBuf, Value)> {
 }
 
 fn values(messages: &[Message], summary: &Summary) -> Value {
-    let own = || messages.iter().filter(|message| is_own(message));
-    let last = said(messages, Role::Assistant).pop();
+    let own = || messages.iter().filter(|message| message.details.get().is_none_or(|details| details.subagent.is_none()));
+    let last = own().filter(|message| message.role == Role::Assistant).map(Message::text).rfind(|text| !text.is_empty());
     let mut values = json!({
         "prompts": own().filter(|message| message.role == Role::User).count(),
         "tool_calls": own().flat_map(Message::tool_calls).count(),

@@ -1,30 +1,29 @@
 //! `loquat export`.
 
 mod html;
+mod json;
 mod markdown;
 mod outline;
 
 use std::borrow::Cow;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use loquat_core::{
     A2UI_ACTIVITY, A2UI_EARLIER, Body, Conversation, Diagnostic, Event, EventKind, Message, Part, Role,
     RunStatus,
 };
-use loquat_wire::{Sink, ag_ui};
+use loquat_transcripts::{Ending, Error, Log};
+use loquat_wire::Sink;
 use serde_json::{Map, Value};
 
-use crate::recording;
-
-/// How many faults in a recording are named on standard error.
-const FAULTS_SHOWN: usize = 10;
+use crate::recording::{self, FAULTS_SHOWN, note};
+use json::Totals;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A recorded stream, or - for standard input
+    /// A recorded stream or a coding agent's log, or - for standard input
     file: PathBuf,
     /// What to write
     #[arg(long, value_enum, default_value_t, ignore_case = true, value_name = "FORMAT")]
@@ -40,47 +39,75 @@ enum Format {
     Html,
 }
 
-/// Writes the conversation in a recording to standard output, whatever its outcome.
-pub fn run(options: Options) -> Result<ExitCode> {
+/// Writes the conversation in a recording or a log to standard output, whatever its outcome.
+pub fn run(Options { file, to }: Options) -> Result<ExitCode> {
+    let cannot_read = || recording::cannot_read(&file);
+    let (input, length) = recording::open(&file).with_context(cannot_read)?;
+    let log = Log::new(input).with_context(cannot_read)?;
+    let Err(no_log) = log.format() else { return of_log(log, &file, to).map(|()| ExitCode::SUCCESS) };
+    let other_reason = match no_log {
+        Error::Unknown => Some("unknown format: expected a recorded stream of an agent, or a coding agent's log".into()),
+        Error::Empty => None,
+        reason => Some(reason.to_string()),
+    };
+    let bytes = recording::read(log.into_bytes(), length).with_context(cannot_read)?;
     let mut reader = Reader::default();
-    recording::decode(&options.file, &mut reader)?;
-    reader.add_usage();
-    if reader.faults > FAULTS_SHOWN {
-        note(&format!("and {} more; `loquat check` lists them all", reader.faults - FAULTS_SHOWN));
-    }
-    recording::print(&match options.to {
-        Format::Json => json(&reader.conversation, reader.usage),
-        Format::Markdown => markdown::write(&outline::of(&reader.conversation)),
-        Format::Html => html::write(&outline::of(&reader.conversation)),
-    })?;
-    Ok(ExitCode::SUCCESS)
+    let decoded = loquat_wire::recording::decode(&bytes, &mut reader);
+    decoded.map_err(|reason| anyhow!(other_reason.unwrap_or(reason.to_string()))).with_context(cannot_read)?;
+    of_recording(reader, to).map(|()| ExitCode::SUCCESS)
 }
 
-/// One message to a line, for `grep` and `diff`.
-fn json(conversation: &Conversation, usage: Map<String, Value>) -> String {
+fn of_recording(mut reader: Reader, to: Format) -> Result<()> {
+    reader.add_usage();
+    let Reader { conversation, usage, faults, .. } = reader;
+    if faults > FAULTS_SHOWN {
+        note(&format!("and {} more; `loquat check` lists them all", faults - FAULTS_SHOWN));
+    }
     let status = &conversation.run().status;
+    if !matches!(to, Format::Json) {
+        return document(&conversation, outline::ending(status), to);
+    }
     let outcome = match status {
         RunStatus::Finished | RunStatus::Cancelled => "finished",
         RunStatus::Interrupted(_) => "interrupted",
         RunStatus::Failed { .. } => "error",
         RunStatus::NotStarted | RunStatus::Open => "truncated",
     };
-    let mut out = format!("{{\n  \"outcome\": \"{outcome}\",\n");
-    if *status == RunStatus::Cancelled {
-        out += "  \"cancelled\": true,\n";
+    let mut writer = json::Writer::new();
+    conversation.messages().for_each(|message| writer.push(&as_sent(message)));
+    let is_cancelled = *status == RunStatus::Cancelled;
+    let totals = Totals { outcome, is_cancelled, first: None, state: conversation.state(), usage };
+    recording::print_with(|out| writer.finish(totals, out))
+}
+
+fn of_log(log: Log, path: &Path, to: Format) -> Result<()> {
+    let (mut writer, mut messages) = (json::Writer::new(), Vec::new());
+    let keep = &mut |message| if matches!(to, Format::Json) { writer.push(&message) } else { messages.push(message) };
+    let summary = if path == Path::new("-") { log.read(keep) } else { log.read_beside(path, keep) };
+    let summary = summary.with_context(|| recording::cannot_read(path))?;
+    recording::note_faults(&summary);
+    if !matches!(to, Format::Json) {
+        messages.splice(..0, summary.card());
+        let mut conversation = Conversation::with_history(messages, None);
+        conversation.set_title(summary.title);
+        // Every other ending is among the messages.
+        let ending = (summary.ending == Ending::Open).then(|| "The log ends in the middle of a turn.".into());
+        return document(&conversation, ending, to);
     }
-    out += "  \"messages\": [";
-    for (index, message) in conversation.messages().enumerate() {
-        out.extend([
-            if index == 0 { "\n    " } else { ",\n    " },
-            &ag_ui::message_to_json(&as_sent(message)),
-        ]);
-    }
-    out += &format!("\n  ],\n  \"state\": {}", conversation.state());
-    if !usage.is_empty() {
-        out += &format!(",\n  \"usage\": {}", Value::Object(usage));
-    }
-    out + "\n}\n"
+    let counts = [("input", summary.session.input_tokens), ("output", summary.session.output_tokens)];
+    let totals = Totals {
+        outcome: summary.ending.outcome(),
+        is_cancelled: summary.ending == Ending::Cancelled,
+        first: summary.card(),
+        state: &Value::Object(Map::new()),
+        usage: counts.into_iter().filter_map(|(name, count)| Some((name.into(), count?.into()))).collect(),
+    };
+    recording::print_with(|out| writer.finish(totals, out))
+}
+
+fn document(conversation: &Conversation, ending: Option<String>, to: Format) -> Result<()> {
+    let write = if matches!(to, Format::Html) { html::write } else { markdown::write };
+    recording::print(&write(&outline::of(conversation, ending)))
 }
 
 /// An A2UI activity without the snapshots that it replaced, which only a renderer needs.
@@ -93,10 +120,6 @@ fn as_sent(message: &Message) -> Cow<'_, Message> {
         content.remove(A2UI_EARLIER);
     }
     message
-}
-
-fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "loquat: {line}");
 }
 
 #[derive(Default)]
