@@ -1,4 +1,6 @@
-//! Pages of messages, versions and feedback.
+//! Pages of messages, search among them, versions and feedback.
+
+use std::ops::Range;
 
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
@@ -6,23 +8,70 @@ use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
 use super::request::{NamedMessage, Query, bad, object};
-use super::{Answer, Shared, json_text};
+use super::{Answer, Shared, json_of, json_text};
+use crate::Problem;
 use crate::runs::{Runs, branching_off};
 use crate::store::messages::{self, Node, key};
 use crate::store::threads::{self, Name, Thread};
-use crate::store::{Result, Sql, runs};
+use crate::store::{Result, Sql, runs, search};
 
 const MAX_COMMENT_BYTES: usize = 10_000;
 
+/// Which page is asked for.
+enum Place {
+    Newest,
+    Before(String),
+    After(String),
+    Around(String),
+    At(usize),
+}
+
+impl Place {
+    fn of(query: &Query) -> Result<Self, Problem> {
+        let named = [
+            query.get("before").map(Self::Before),
+            query.get("after").map(Self::After),
+            query.get("around").map(Self::Around),
+            query.position("at")?.map(Self::At),
+        ];
+        let mut named = named.into_iter().flatten();
+        match (named.next(), named.next()) {
+            (place, None) => Ok(place.unwrap_or(Self::Newest)),
+            _ => Err(bad("Give only one of before, after, around and at.")),
+        }
+    }
+
+    fn positions(&self, sql: &mut dyn Sql, thread: &Thread, limit: usize) -> Result<Range<usize>> {
+        let mut depth = |named| messages::find(sql, thread, named).map(|node| node.depth);
+        let until = |end: usize| end.min(thread.length).saturating_sub(limit)..end.min(thread.length);
+        let from = |start: usize| start.min(thread.length)..start.saturating_add(limit).min(thread.length);
+        Ok(match self {
+            Self::Newest => until(thread.length),
+            Self::Before(named) => until(depth(named)?),
+            Self::After(named) => from(depth(named)? + 1),
+            Self::Around(named) => until(depth(named)?.saturating_sub(limit / 2) + limit),
+            Self::At(position) => from(*position),
+        })
+    }
+}
+
 pub async fn page(State(runs): Shared, name: Name, query: Query) -> Answer {
-    let (before, limit) = (query.get("before"), query.limit()?);
+    let (place, limit) = (Place::of(&query)?, query.limit()?);
     let page = runs.store.read(move |sql| {
         let thread = threads::get(sql, &name)?;
-        let before = before.map(|before| messages::find(sql, &thread, &before)).transpose()?;
-        let end = before.map_or(thread.length, |before| before.depth.min(thread.length));
-        write_page(sql, &thread, end, limit)
+        let positions = place.positions(sql, &thread, limit)?;
+        write_page(sql, &thread, positions)
     });
     Ok(json_text(page.await?))
+}
+
+pub async fn search(State(runs): Shared, name: Name, query: Query) -> Answer {
+    let (words, before, limit) = (query.get("q").unwrap_or_default(), query.position("before")?, query.limit()?);
+    let found = runs.store.read(move |sql| {
+        let thread = threads::get(sql, &name)?;
+        search::in_thread(sql, &thread, &words, before.unwrap_or(usize::MAX).min(thread.length), limit)
+    });
+    Ok(json_of(&found.await?))
 }
 
 pub async fn select(
@@ -45,7 +94,8 @@ pub async fn select(
             thread.last_event += 1;
             thread.save(sql)?;
         }
-        Ok((thread.key, write_page(sql, &thread, thread.length, limit)?))
+        let positions = Place::Newest.positions(sql, &thread, limit)?;
+        Ok((thread.key, write_page(sql, &thread, positions)?))
     });
     let (thread, page) = select.await?;
     runs.hub.wake(Some(thread));
@@ -86,9 +136,8 @@ async fn set_feedback(runs: &Runs, name: Name, message: String, feedback: Option
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
-/// Up to `limit` messages of the active path, before the position `end`.
-fn write_page(sql: &mut dyn Sql, thread: &Thread, end: usize, limit: usize) -> Result<String> {
-    let start = end.saturating_sub(limit);
+/// The messages at these positions of the active path.
+fn write_page(sql: &mut dyn Sql, thread: &Thread, Range { start, end }: Range<usize>) -> Result<String> {
     let nodes = messages::at_depths(sql, thread, start..end)?;
     let levels = nodes.chunk_by(|one, next| one.depth == next.depth);
     let shown: Vec<_> =
@@ -101,6 +150,8 @@ fn write_page(sql: &mut dyn Sql, thread: &Thread, end: usize, limit: usize) -> R
         "details": shown.iter().map(|(node, level)| details(node, level)).collect::<Value>(),
         "position": start,
         "before": shown.first().filter(|_| start > 0).map(|(node, _)| key(node.number)),
+        "after": shown.last().filter(|_| end < thread.length).map(|(node, _)| key(node.number)),
+        "total": thread.length,
         "eventId": thread.last_event,
         "title": thread.title,
         "running": thread.running.is_some(),
@@ -121,6 +172,9 @@ fn details(node: &Node, level: &[Node]) -> Value {
     }
     if let Some(feedback) = node.feedback.as_ref().and_then(|feedback| serde_json::from_str(feedback).ok()) {
         details["feedback"] = feedback;
+    }
+    if let Some(time) = node.time() {
+        details["time"] = time.into();
     }
     let versions = level.iter().filter(|other| other.parent == node.parent);
     if versions.clone().count() > 1 {

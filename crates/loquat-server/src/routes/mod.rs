@@ -48,6 +48,7 @@ pub fn router(runs: &Arc<Runs>, access: &Access) -> Router {
         .route("/threads/{id}/messages/{message}/feedback", put(messages::rate).delete(messages::unrate))
         .route("/threads/{id}/messages/{message}/select", post(messages::select))
         .route("/threads/{id}/runs", post(runs::start))
+        .route("/threads/{id}/search", get(messages::search))
         .route("/threads/{id}/stats", get(threads::stats))
         .with_state(Arc::clone(runs))
         .merge(runs.settings.attachments.as_ref().map(|attachments| attachments.routes()).unwrap_or_default())

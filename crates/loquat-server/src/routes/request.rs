@@ -82,6 +82,11 @@ impl Query {
         self.0.get(name).cloned()
     }
 
+    pub fn position(&self, name: &str) -> Result<Option<usize>, Problem> {
+        let position = self.get(name).map(|position| position.parse()).transpose();
+        position.map_err(|_| bad(format!("{name} must be a whole number from 0.")))
+    }
+
     pub fn limit(&self) -> Result<usize, Problem> {
         let limit = self.get("limit").map_or(Some(DEFAULT_LIMIT), |limit| limit.parse().ok());
         let limit =

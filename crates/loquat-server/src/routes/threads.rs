@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::request::{Query, bad, object};
 use super::{Answer, Shared, json_of};
 use crate::Owner;
-use crate::store::search;
+use crate::store::{messages, search};
 use crate::store::threads::{self, MAX_TITLE_CHARS, Name, Thread};
 
 pub async fn list(State(runs): Shared, owner: Owner, query: Query) -> Answer {
@@ -69,10 +69,19 @@ pub async fn delete(State(runs): Shared, name: Name) -> Answer {
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
-pub async fn stats(State(runs): Shared, name: Name) -> Answer {
+pub async fn stats(State(runs): Shared, name: Name, query: Query) -> Answer {
+    let is_brief = query.get("brief").is_some_and(|brief| brief.eq_ignore_ascii_case("true"));
     let stats = runs.store.read(move |sql| {
         let thread = threads::get(sql, &name)?;
-        threads::stats(sql, &name.owner, Some(thread.key))
+        let mut stats = if is_brief { json!({}) } else { threads::stats(sql, &name.owner, Some(thread.key))? };
+        stats["totalCount"] = thread.length.into();
+        if let Some(last) = thread.length.checked_sub(1) {
+            for (name, position, usual) in [("oldestTs", 0, thread.created), ("newestTs", last, thread.updated)] {
+                let time = messages::active_at(sql, &thread, position)?.and_then(|node| node.time());
+                stats[name] = time.unwrap_or(usual).into();
+            }
+        }
+        Ok(stats)
     });
     Ok(json_of(&stats.await?))
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use axum::http::StatusCode;
-use loquat_core::{Ending, Message, Role};
+use loquat_core::{Ending, Message, Role, work};
 use loquat_wire::ag_ui::{message_from_json, message_to_json};
 
 use super::sql::{Row, params};
@@ -50,6 +50,11 @@ impl Node {
     /// One that is nested too deep to read keeps its place as an empty activity.
     pub fn message(&self) -> Message {
         message_from_json(&self.body).unwrap_or_else(|| Message::new(key(self.number), Role::Activity))
+    }
+
+    /// When it was written, if its metadata says. Most say nothing, and are not parsed.
+    pub fn time(&self) -> Option<i64> {
+        self.body.contains(work::TIME_KEY).then(|| work::time(&self.message()))?
     }
 }
 
@@ -114,6 +119,10 @@ pub fn at_depths(sql: &mut dyn Sql, thread: &Thread, depths: Range<usize>) -> Re
             WHERE thread = ?1 AND depth >= ?2 AND depth < ?3 ORDER BY depth, id"
     );
     Ok(nodes(sql.query(&select, &params![thread.key, depths.start, depths.end])?))
+}
+
+pub fn active_at(sql: &mut dyn Sql, thread: &Thread, position: usize) -> Result<Option<Node>> {
+    Ok(at_depths(sql, thread, position..position + 1)?.into_iter().find(|node| node.active))
 }
 
 /// The active path, as each message's number and the message.

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use loquat_core::{Message, Role};
+use loquat_wire::ag_ui::message_from_json;
 use serde_json::{Value, json};
 
 use super::sql::{Dialect, params};
 use super::terms::each_term;
+use super::threads::Thread;
 use super::{Result, Sql, messages};
 use crate::Owner;
 use crate::scope::scoped;
@@ -15,6 +17,8 @@ use crate::scope::scoped;
 /// Of the distinct terms of one message. PostgreSQL holds no more than 1 MiB with their offsets.
 const MAX_INDEXED_BYTES: usize = 300_000;
 const MAX_QUERY_TERMS: usize = 64;
+/// Counting the matches in a thread stops here.
+const MAX_COUNTED: usize = 10_000;
 const CHARS_BEFORE_MATCH: usize = 40;
 const SNIPPET_CHARS: usize = 160;
 
@@ -61,22 +65,61 @@ pub fn forget(sql: &mut dyn Sql, ids: RangeInclusive<i64>) -> Result<()> {
     Ok(())
 }
 
-/// The owner's newest threads that match `query`, each with its latest matching message.
-pub fn search(sql: &mut dyn Sql, owner: &Owner, query: &str, limit: usize) -> Result<Vec<Value>> {
+fn query_terms(query: &str) -> Vec<String> {
     let mut terms = Vec::new();
     each_term(query, |_, term| terms.push(term.to_owned()));
     terms.truncate(MAX_QUERY_TERMS);
-    if terms.is_empty() {
-        return Ok(Vec::new());
-    }
+    terms
+}
+
+/// The condition that an entry has the start of each of `terms`, and the value of its `?1`.
+fn condition(dialect: Dialect, owner: &Owner, terms: &[String]) -> (&'static str, String) {
     // Terms hold only letters, digits and marks, so none of them is syntax.
     let own = owner_term(owner);
-    let (matches, expression) = match sql.dialect() {
+    match dialect {
         Dialect::Sqlite => ("search MATCH ?1", format!("\"{own}\" \"{}\"*", terms.join("\"* \""))),
         Dialect::Postgres => {
             ("terms @@ CAST(?1 AS tsquery)", format!("'{own}' & '{}':*", terms.join("':* & '")))
         }
-    };
+    }
+}
+
+/// The newest messages of the active path before the position `end` that match `query`, and how many do.
+pub fn in_thread(sql: &mut dyn Sql, thread: &Thread, query: &str, end: usize, limit: usize) -> Result<Value> {
+    let terms = query_terms(query);
+    let last = end.checked_sub(1).map(|last| messages::active_at(sql, thread, last)).transpose()?.flatten();
+    let Some(last) = last.filter(|_| !terms.is_empty()) else { return Ok(json!({ "hits": [], "total": 0 })) };
+    let (matches, expression) = condition(sql.dialect(), &thread.name.owner, &terms);
+    // Numbers grow along a path, so the index gives the matches in their order.
+    let select = format!(
+        "WITH found AS MATERIALIZED (
+            SELECT search.rowid AS entry FROM search CROSS JOIN messages
+            WHERE {matches} AND search.rowid BETWEEN ?2 AND ?3 AND messages.id = search.rowid AND active = 1
+            ORDER BY search.rowid DESC LIMIT ?4
+        ) SELECT entry, depth, body, (SELECT COUNT(*) FROM found)
+        FROM (SELECT entry FROM found ORDER BY entry DESC LIMIT ?5) AS hits JOIN messages ON messages.id = entry
+        ORDER BY entry DESC"
+    );
+    let [first, last] = [1, last.number].map(|number| messages::id(thread.key, number));
+    let mut total = 0;
+    let rows = sql.query(&select, &params![&expression, first, last, MAX_COUNTED, limit])?;
+    let hits = rows.into_iter().map(|mut row| {
+        let (key, position) = (messages::key(messages::number_of(row.int())), row.int());
+        let message = message_from_json(&row.text()).unwrap_or_default();
+        total = row.int();
+        let snippet = snippet(&text_of(&message), &terms[0]);
+        json!({ "key": key, "messageId": message.id, "position": position, "snippet": snippet })
+    });
+    Ok(json!({ "hits": hits.collect::<Value>(), "total": total }))
+}
+
+/// The owner's newest threads that match `query`, each with its latest matching message.
+pub fn search(sql: &mut dyn Sql, owner: &Owner, query: &str, limit: usize) -> Result<Vec<Value>> {
+    let terms = query_terms(query);
+    if terms.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (matches, expression) = condition(sql.dialect(), owner, &terms);
     let select = format!(
         "WITH latest AS (
             SELECT MAX(found.entry) AS entry
@@ -93,7 +136,7 @@ pub fn search(sql: &mut dyn Sql, owner: &Owner, query: &str, limit: usize) -> Re
     let hits = rows.into_iter().map(|mut row| {
         let (entry, id, title, updated) = (row.int(), row.text(), row.text(), row.int());
         let mut hit = json!({ "threadId": id, "title": title, "updatedAt": updated, "snippet": title });
-        if let Some(message) = row.maybe_text().and_then(|body| loquat_wire::ag_ui::message_from_json(&body))
+        if let Some(message) = row.maybe_text().and_then(|body| message_from_json(&body))
         {
             hit["snippet"] = snippet(&text_of(&message), &terms[0]).into();
             hit["messageId"] = message.id.into();

@@ -1,5 +1,6 @@
 //! Cuts text into the terms that are searched, the same for both databases.
 
+use loquat_core::history::is_unspaced;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 /// A longer word is known by its start.
@@ -40,11 +41,4 @@ pub fn each_term(text: &str, mut found: impl FnMut(usize, &str)) {
         });
     }
     take(text.len(), ' ');
-}
-
-/// Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
-fn is_unspaced(letter: char) -> bool {
-    matches!(u32::from(letter),
-        0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3005..=0x3007 | 0x3040..=0x30ff
-        | 0x3400..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0x20000..=0x323af)
 }

@@ -23,6 +23,7 @@ macro_rules! on_both {
 }
 
 mod branches;
+mod history;
 mod owners;
 mod plain;
 mod proxy;

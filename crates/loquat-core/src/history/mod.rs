@@ -1,0 +1,11 @@
+//! Long histories: how much of one is shown, how its pages are joined, and how words are found in it.
+
+mod gap;
+mod policy;
+mod window;
+mod words;
+
+pub use gap::Gap;
+pub use policy::{Extent, OldLayer, Opening, Policy};
+pub use window::{turn_start_after, turn_start_before};
+pub use words::{Letter, Query, is_unspaced};
