@@ -16,6 +16,7 @@ mod metrics;
 mod owner;
 mod problem;
 mod rate;
+pub mod reading;
 mod routes;
 mod runs;
 mod scope;

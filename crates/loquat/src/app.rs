@@ -21,6 +21,8 @@ pub enum Source {
     Replay(String),
     /// The agent's host and port.
     Upstream(String),
+    /// The path of `view`, and the id of its log unless it is a folder.
+    Logs { name: String, only: Option<String> },
 }
 
 impl Source {
@@ -29,6 +31,7 @@ impl Source {
             Self::Demo => "Scripted demo".into(),
             Self::Replay(file) => format!("Replay of {file}"),
             Self::Upstream(host) => format!("Agent at {host}"),
+            Self::Logs { name, .. } => name.clone(),
         }
     }
 }
@@ -51,12 +54,20 @@ pub fn page(source: &Source) -> Router {
         Source::Upstream(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
+        Source::Logs { .. } => ("Nothing here yet", "A run shows as soon as its log is written.", json!([])),
+    };
+    let (script, attributes) = match source {
+        Source::Demo => ("demo.js", "rail".into()),
+        Source::Logs { only: None, .. } => ("view.js", "rail".into()),
+        Source::Logs { only: Some(id), .. } => ("loquat.js", format!("thread=\"{}\"", encode_double_quoted_attribute(id))),
+        _ => ("loquat.js", "rail".into()),
     };
     let page = format!(
         include_str!("../app/index.html"),
         source = encode_text(&source.label()),
         prompts = encode_double_quoted_attribute(&prompts.to_string()),
-        script = if matches!(source, Source::Demo) { "demo.js" } else { "loquat.js" },
+        script = script,
+        attributes = attributes,
         heading = heading,
         note = note,
     );
@@ -77,5 +88,6 @@ pub fn statics() -> Router {
         .route("/app.css", file("text/css; charset=utf-8", include_str!("../app/app.css")))
         .route("/app.js", file("text/javascript; charset=utf-8", include_str!("../app/app.js")))
         .route("/demo.js", file("text/javascript; charset=utf-8", include_str!("../app/demo.js")))
+        .route("/view.js", file("text/javascript; charset=utf-8", include_str!("../app/view.js")))
         .route("/icon.svg", file("image/svg+xml", include_str!("../app/icon.svg")))
 }

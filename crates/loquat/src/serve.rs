@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use axum::Router;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use loquat_agents::{Demo, Replay, Upstream};
-use loquat_server::{Agent, Problem, Service};
+use loquat_server::{Access, Agent, Problem, Service, Token};
 use reqwest::Url;
 use tokio::net::TcpListener;
 
@@ -25,7 +25,7 @@ pub fn run(options: cli::Serve) -> Result<()> {
 async fn serve(options: cli::Serve) -> Result<()> {
     let (agent, source) = agent(&options)?;
     let listener = listen(&options.host, options.port)?;
-    let mut address = listener.local_addr()?;
+    let address = listener.local_addr()?;
     let is_scripted = matches!(source, Source::Demo | Source::Replay(_));
     let data = data::folder(options.data, is_scripted)?;
     // First, so that a folder from a newer version is left untouched.
@@ -40,6 +40,21 @@ async fn serve(options: cli::Serve) -> Result<()> {
     let settings = options.limits.settings(options.attachments.open(&data).await?);
     let service = Service::start(agent, store, settings).await;
 
+    let greeting = greeting(address, &access, made_token.as_ref(), &source);
+    let not_found =
+        Problem::new(StatusCode::NOT_FOUND, "There is nothing at this path. The agent is at /agent.");
+    let routes = Router::new()
+        .merge(service.router(&access))
+        .merge(access.private(app::page(&source)))
+        .merge(access.public(assets::routes().merge(app::statics()).fallback(not_found)));
+    let serving = service.serve(listener, routes);
+    // A reader that took the first line and left is no reason to stop.
+    let _ = io::stdout().write_all(greeting.as_bytes());
+    Ok(serving.await?)
+}
+
+/// What is printed at the start. Its first line ends with the URL to open.
+pub fn greeting(mut address: SocketAddr, access: &Access, made_token: Option<&Token>, source: &Source) -> String {
     let query = made_token.map(|token| format!("?{}", token.query())).unwrap_or_default();
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
@@ -55,17 +70,7 @@ async fn serve(options: cli::Serve) -> Result<()> {
     if access.token.is_some() && query.is_empty() {
         greeting += "In a browser, add ?token= and the value of LOQUAT_TOKEN to the URL.\n";
     }
-
-    let not_found =
-        Problem::new(StatusCode::NOT_FOUND, "There is nothing at this path. The agent is at /agent.");
-    let routes = Router::new()
-        .merge(service.router(&access))
-        .merge(access.private(app::page(&source)))
-        .merge(access.public(assets::routes().merge(app::statics()).fallback(not_found)));
-    let serving = service.serve(listener, routes);
-    // A reader that took the first line and left is no reason to stop.
-    let _ = io::stdout().write_all(greeting.as_bytes());
-    Ok(serving.await?)
+    greeting
 }
 
 fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
@@ -95,7 +100,7 @@ pub fn header(line: &str) -> Option<(HeaderName, HeaderValue)> {
     Some((name.trim().parse().ok()?, value.trim().parse().ok()?))
 }
 
-fn listen(host: &str, port: u16) -> Result<TcpListener> {
+pub fn listen(host: &str, port: u16) -> Result<TcpListener> {
     let addresses = (host.trim_matches(['[', ']']), port).to_socket_addrs();
     let addresses = addresses.with_context(|| format!("cannot listen on {host}"))?;
     let address =

@@ -7,6 +7,8 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 /** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown, interrupts?: Interrupt[] }} History */
 /** @typedef {{ id: string, title?: string, running?: boolean }} Thread */
 /** @typedef {{ threadId: string, title: string, snippet: string, updatedAt: number, messageId?: string }} Hit */
+/** @typedef {string | Uint8Array | ArrayBuffer | Blob | Response | object} Transcript A coding agent's log, a runner's evidence, or conversation events. */
+/** @typedef {{ outcome: 'finished' | 'interrupted' | 'error' | 'truncated', usage?: { input: number, output: number }, diagnostics: { line: number, rule: string, text: string }[] }} TranscriptReport */
 /** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
 
 /**
@@ -117,6 +119,7 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
  * @property {(index: number) => void} unqueue
  * @property {() => void} abort
  * @property {(history: History) => void} hydrate
+ * @property {(transcript: Transcript) => Promise<TranscriptReport>} loadTranscript
  * @property {(threadId: string) => Promise<void>} openThread
  * @property {(more?: boolean) => Promise<Thread[]>} listThreads
  * @property {(words: string) => Promise<Hit[]>} searchThreads

@@ -79,10 +79,11 @@
  *   catalog?: Catalog,
  *   handlers?: Record<string, (action: Action) => Reply | Promise<Reply>>,
  *   operations?: object[],
+ *   transcript?: Transcript,
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
-/** @import { FrontendTool, History, Options, Store } from './core.js' */
+/** @import { FrontendTool, History, Options, Store, Transcript } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {
@@ -150,7 +151,7 @@ const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
 const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips confirm proposal proposals catalog handlers operations transcript');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');
@@ -354,6 +355,7 @@ export class LoquatPiece extends LoquatElement {
    */
   changed(name) {
     if (name === 'for') return this.connect();
+    if (name === 'transcript') return this.command((store) => store.loadTranscript(Reflect.get(this, name)).catch(reportError));
     const followers = name === 'strings' || name === 'lang' ? [...pieces].filter((piece) => piece.#store === this.#store) : [];
     return new Set([this, ...followers]).forEach((element) => element.tell(name));
   }

@@ -21,7 +21,7 @@ use crate::tasks::{self, Callback, Timer};
 use crate::threads::{Request, Shelf};
 use crate::{Signal, Store, js};
 
-/// How often a thread that is in view, and has no run, is checked.
+/// How often a thread that is in view, and has no run, is checked, unless the server says.
 const CHECK_MILLIS: u64 = 5_000;
 const PAGE_EVENTS: [&str; 2] = ["online", "visibilitychange"];
 
@@ -36,6 +36,7 @@ pub(super) struct Hub {
     /// Absent while the store is out of use.
     watch: RefCell<Option<Watch>>,
     knows_capabilities: Cell<bool>,
+    check_millis: Cell<u64>,
 }
 
 /// Owns the sessions, each of which owns the hub.
@@ -60,6 +61,7 @@ pub(super) fn new(front: &Rc<Store>) -> Rc<dyn Remote> {
         sessions: RefCell::default(),
         watch: RefCell::default(),
         knows_capabilities: Cell::new(false),
+        check_millis: Cell::new(CHECK_MILLIS),
     });
     hub.resume();
     Rc::new(Server { hub, sessions: RefCell::default() })
@@ -157,7 +159,7 @@ impl Hub {
     }
 
     fn plan_check(self: &Rc<Self>) {
-        let timer = Timer::method(CHECK_MILLIS, self, |hub| {
+        let timer = Timer::method(self.check_millis.get(), self, |hub| {
             hub.plan_check();
             if !is_hidden() {
                 hub.shown().inspect(Session::check);
@@ -233,6 +235,10 @@ impl Hub {
             let Some((known, front)) = answer.ok().zip(this.front.upgrade()) else {
                 return this.knows_capabilities.set(false);
             };
+            if let Some(millis) = js::get(&known, "checkMs").as_f64() {
+                this.check_millis.set((millis as u64).max(250));
+                this.plan_check();
+            }
             let lacks = ["branching", "attachments"].map(|name| js::get(&known, name) == false);
             if front.server_lacks.replace(lacks) != lacks {
                 tasks::run(move || front.signal(Signal::Setting("memory")));

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::request::{NamedMessage, Query, bad, object};
 use super::{Answer, Shared, json_of, json_text};
-use crate::Problem;
+use crate::reading::Place;
 use crate::runs::{Runs, branching_off};
 use crate::store::messages::{self, Node, key};
 use crate::store::threads::{self, Name, Thread};
@@ -17,49 +17,15 @@ use crate::store::{Result, Sql, runs, search};
 
 const MAX_COMMENT_BYTES: usize = 10_000;
 
-/// Which page is asked for.
-enum Place {
-    Newest,
-    Before(String),
-    After(String),
-    Around(String),
-    At(usize),
-}
-
-impl Place {
-    fn of(query: &Query) -> Result<Self, Problem> {
-        let named = [
-            query.get("before").map(Self::Before),
-            query.get("after").map(Self::After),
-            query.get("around").map(Self::Around),
-            query.position("at")?.map(Self::At),
-        ];
-        let mut named = named.into_iter().flatten();
-        match (named.next(), named.next()) {
-            (place, None) => Ok(place.unwrap_or(Self::Newest)),
-            _ => Err(bad("Give only one of before, after, around and at.")),
-        }
-    }
-
-    fn positions(&self, sql: &mut dyn Sql, thread: &Thread, limit: usize) -> Result<Range<usize>> {
-        let mut depth = |named| messages::find(sql, thread, named).map(|node| node.depth);
-        let until = |end: usize| end.min(thread.length).saturating_sub(limit)..end.min(thread.length);
-        let from = |start: usize| start.min(thread.length)..start.saturating_add(limit).min(thread.length);
-        Ok(match self {
-            Self::Newest => until(thread.length),
-            Self::Before(named) => until(depth(named)?),
-            Self::After(named) => from(depth(named)? + 1),
-            Self::Around(named) => until(depth(named)?.saturating_sub(limit / 2) + limit),
-            Self::At(position) => from(*position),
-        })
-    }
+fn positions(place: &Place, sql: &mut dyn Sql, thread: &Thread, limit: usize) -> Result<Range<usize>> {
+    place.positions(thread.length, limit, |named| messages::find(sql, thread, named).map(|node| node.depth))
 }
 
 pub async fn page(State(runs): Shared, name: Name, query: Query) -> Answer {
     let (place, limit) = (Place::of(&query)?, query.limit()?);
     let page = runs.store.read(move |sql| {
         let thread = threads::get(sql, &name)?;
-        let positions = place.positions(sql, &thread, limit)?;
+        let positions = positions(&place, sql, &thread, limit)?;
         write_page(sql, &thread, positions)
     });
     Ok(json_text(page.await?))
@@ -94,7 +60,7 @@ pub async fn select(
             thread.last_event += 1;
             thread.save(sql)?;
         }
-        let positions = Place::Newest.positions(sql, &thread, limit)?;
+        let positions = positions(&Place::Newest, sql, &thread, limit)?;
         Ok((thread.key, write_page(sql, &thread, positions)?))
     });
     let (thread, page) = select.await?;

@@ -4,7 +4,7 @@ mod agent;
 mod claim;
 mod messages;
 mod models;
-mod request;
+pub(crate) mod request;
 mod runs;
 mod threads;
 mod transfer;
@@ -102,7 +102,8 @@ pub(crate) fn json_of(value: &serde_json::Value) -> Response {
     json_text(value.to_string())
 }
 
-fn json_text(text: impl Into<Body>) -> Response {
+/// A response of JSON that is not to be cached.
+pub fn json_text(text: impl Into<Body>) -> Response {
     let headers = [
         (header::CONTENT_TYPE, "application/json"),
         (header::CACHE_CONTROL, "no-store"),
@@ -112,7 +113,7 @@ fn json_text(text: impl Into<Body>) -> Response {
 }
 
 /// The headers that keep a proxy from holding a stream back.
-const STREAM_HEADERS: [(&str, &str); 3] = [
+pub const STREAM_HEADERS: [(&str, &str); 3] = [
     ("content-type", "text/event-stream"),
     ("cache-control", "no-cache, no-transform"),
     ("x-accel-buffering", "no"),

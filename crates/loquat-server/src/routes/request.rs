@@ -78,15 +78,18 @@ impl<S: Sync> FromRequestParts<S> for Query {
 }
 
 impl Query {
+    /// The value of a parameter.
     pub fn get(&self, name: &str) -> Option<String> {
         self.0.get(name).cloned()
     }
 
+    /// One that is a position.
     pub fn position(&self, name: &str) -> Result<Option<usize>, Problem> {
         let position = self.get(name).map(|position| position.parse()).transpose();
         position.map_err(|_| bad(format!("{name} must be a whole number from 0.")))
     }
 
+    /// `limit`, or its default.
     pub fn limit(&self) -> Result<usize, Problem> {
         let limit = self.get("limit").map_or(Some(DEFAULT_LIMIT), |limit| limit.parse().ok());
         let limit =

@@ -13,7 +13,7 @@ pub(crate) mod runs;
 pub(crate) mod search;
 pub(crate) mod sql;
 mod sqlite;
-mod terms;
+pub(crate) mod terms;
 pub(crate) mod threads;
 pub(crate) mod transfer;
 

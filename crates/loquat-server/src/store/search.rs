@@ -18,7 +18,7 @@ use crate::scope::scoped;
 const MAX_INDEXED_BYTES: usize = 300_000;
 const MAX_QUERY_TERMS: usize = 64;
 /// Counting the matches in a thread stops here.
-const MAX_COUNTED: usize = 10_000;
+pub const MAX_COUNTED: usize = 10_000;
 const CHARS_BEFORE_MATCH: usize = 40;
 const SNIPPET_CHARS: usize = 160;
 
@@ -65,7 +65,7 @@ pub fn forget(sql: &mut dyn Sql, ids: RangeInclusive<i64>) -> Result<()> {
     Ok(())
 }
 
-fn query_terms(query: &str) -> Vec<String> {
+pub fn query_terms(query: &str) -> Vec<String> {
     let mut terms = Vec::new();
     each_term(query, |_, term| terms.push(term.to_owned()));
     terms.truncate(MAX_QUERY_TERMS);
@@ -148,7 +148,7 @@ pub fn search(sql: &mut dyn Sql, owner: &Owner, query: &str, limit: usize) -> Re
 }
 
 /// One line of `text` around the first term that starts with `wanted`.
-fn snippet(text: &str, wanted: &str) -> String {
+pub fn snippet(text: &str, wanted: &str) -> String {
     let mut first = None;
     each_term(text, |at, term| first = first.or(term.starts_with(wanted).then_some(at)));
     let before = text[..first.unwrap_or(0)].char_indices().nth_back(CHARS_BEFORE_MATCH);

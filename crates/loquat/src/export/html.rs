@@ -7,7 +7,8 @@ use loquat_markdown::url::link_target;
 use loquat_markdown::{Code, Image, Node, Tag};
 use loquat_math::Step;
 
-use super::outline::{Block, Outline, describe};
+use super::html_work;
+use super::outline::{Aside, Block, Outline, describe};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -26,9 +27,12 @@ pub fn write(outline: &Outline) -> String {
     element(&mut out, "<title>", &title(outline), "</title>\n<style>\n");
     out.extend(STYLES);
     out += "</style>\n<main>\n";
+    outline.title.into_iter().for_each(|title| element(&mut out, "<h1 dir=\"auto\">", title, "</h1>\n"));
     for turn in &outline.turns {
         out += if turn.role == Role::User { "<article class=\"user\">" } else { "<article>" };
-        element(&mut out, "<header>", &turn.speaker, "</header>");
+        if turn.role != Role::Activity {
+            element(&mut out, "<header>", &turn.speaker, "</header>");
+        }
         turn.blocks.iter().for_each(|inner| block(&mut out, inner));
         out += "</article>\n";
     }
@@ -43,7 +47,7 @@ fn title(outline: &Outline) -> String {
     let mut said = outline.turns.iter().filter(|turn| turn.role == Role::User).flat_map(|turn| &turn.blocks);
     let first =
         said.find_map(|block| if let Block::Plain(text) = block { text.trim().lines().next() } else { None });
-    first.unwrap_or("Conversation").chars().take(80).collect()
+    outline.title.or(first).unwrap_or("Conversation").chars().take(80).collect()
 }
 
 fn block(out: &mut String, block: &Block) {
@@ -65,16 +69,37 @@ fn block(out: &mut String, block: &Block) {
             media(out, file);
             *out += "</p>";
         }
-        Block::Aside { title, failed, blocks } => {
-            *out += if *failed { "<details class=\"aside failed\">" } else { "<details class=\"aside\">" };
-            element(out, "<summary>", title, "</summary>");
-            blocks.iter().for_each(|inner| self::block(out, inner));
-            *out += "</details>";
+        Block::Aside(inner) => aside(out, inner),
+        Block::Terminal(text) => html_work::terminal(out, text),
+        Block::Patch { path, hunks } => html_work::patch(out, path, hunks),
+        Block::Plan(plan) => html_work::plan(out, plan),
+        Block::Notice(notice) => {
+            let opening = format!("<p class=\"notice {}\" dir=\"auto\" tabindex=\"0\">", notice.level.name());
+            element(out, &opening, &notice.text, "</p>");
         }
+        Block::Facts(facts) => {
+            *out += "<dl class=\"facts\">";
+            facts.iter().for_each(|(name, value)| element(out, &format!("<div><dt>{name}</dt><dd>"), value, "</dd></div>"));
+            *out += "</dl>";
+        }
+        Block::Divider(text) => element(out, "<p class=\"divider\">", text, "</p>"),
     }
 }
 
-fn element(out: &mut String, before: &str, text: &str, after: &str) {
+fn aside(out: &mut String, Aside { title, subject, note, failed, is_open, blocks }: &Aside) {
+    *out += if *failed { "<details class=\"aside failed\"" } else { "<details class=\"aside\"" };
+    element(out, if *is_open { " open><summary>" } else { "><summary>" }, title, "");
+    for (text, before, after) in [(subject, " <code>", "</code>"), (note, " <small>", "</small>")] {
+        if !text.is_empty() {
+            element(out, before, text, after);
+        }
+    }
+    *out += "</summary>";
+    blocks.iter().for_each(|inner| block(out, inner));
+    *out += "</details>";
+}
+
+pub fn element(out: &mut String, before: &str, text: &str, after: &str) {
     *out += before;
     escape(out, text);
     *out += after;

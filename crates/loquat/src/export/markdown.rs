@@ -1,9 +1,11 @@
 //! A conversation as one markdown document. The agent's markdown is kept; all other text is escaped.
 
-use super::outline::{Block, Outline, describe};
+use loquat_core::work::{PlanEntry, Progress};
+
+use super::outline::{Aside, Block, Outline, describe};
 
 pub fn write(outline: &Outline) -> String {
-    let mut paragraphs = Vec::new();
+    let mut paragraphs = Vec::from_iter(outline.title.map(|title| format!("# {}", inline(title))));
     for turn in &outline.turns {
         paragraphs.push(format!("## {}", inline(&turn.speaker)));
         paragraphs.extend(turn.blocks.iter().map(block));
@@ -21,22 +23,45 @@ fn block(block: &Block) -> String {
             open_fence(text).map_or(text.into(), |fence| format!("{text}\n{fence}"))
         }
         Block::Plain(text) => plain(text),
-        Block::Code { caption, language, text } => {
-            let longest = text.split(|next| next != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest.max(2) + 1);
-            format!("{caption}:\n\n{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+        Block::Code { caption, language, text } => fenced(caption, language, text),
+        Block::Terminal(text) => fenced("Output", "", &anstream::adapter::strip_str(text).to_string()),
+        Block::Patch { path, hunks } => fenced(&inline(path), "diff", hunks),
+        Block::Plan(plan) => plan.entries.iter().map(step).collect::<Vec<_>>().join("\n"),
+        Block::Notice(notice) => quoted(&plain(&notice.text)),
+        Block::Facts(facts) => {
+            facts.iter().map(|(name, value)| format!("- {name}: {}", inline(value))).collect::<Vec<_>>().join("\n")
         }
+        Block::Divider(text) => format!("### {}", inline(text)),
         Block::Media(media) => match describe(media) {
             (label, Some(url)) => format!("[{}](<{}>)", inline(&label), inline(url)),
             (label, None) => format!("*{}*", inline(&label)),
         },
-        Block::Aside { title, blocks, .. } => {
+        Block::Aside(Aside { title, subject, note, blocks, .. }) => {
             let mut text = format!("**{}**", inline(title));
+            text.extend((!subject.is_empty()).then(|| format!(" {}", inline(subject))));
+            text.extend((!note.is_empty()).then(|| format!(" ({})", inline(note))));
             text.extend(blocks.iter().map(|inner| format!("\n\n{}", self::block(inner))));
-            let quoted =
-                text.lines().map(|line| if line.is_empty() { ">".into() } else { format!("> {line}") });
-            quoted.collect::<Vec<String>>().join("\n")
+            quoted(&text)
         }
+    }
+}
+
+fn fenced(caption: &str, language: &str, text: &str) -> String {
+    let longest = text.split(|next| next != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{caption}:\n\n{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+fn quoted(text: &str) -> String {
+    let lines = text.lines().map(|line| if line.is_empty() { ">".into() } else { format!("> {line}") });
+    lines.collect::<Vec<String>>().join("\n")
+}
+
+fn step(entry: &PlanEntry) -> String {
+    match (entry.status, inline(&entry.text)) {
+        (Progress::Completed, text) => format!("- [x] {text}"),
+        (Progress::Pending, text) => format!("- [ ] {text}"),
+        (status, text) => format!("- [ ] {text} ({})", status.name().replace('_', " ")),
     }
 }
 

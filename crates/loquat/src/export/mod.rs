@@ -1,9 +1,11 @@
 //! `loquat export`.
 
 mod html;
+mod html_work;
 mod json;
 mod markdown;
 mod outline;
+mod work;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};

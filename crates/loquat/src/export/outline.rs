@@ -1,11 +1,19 @@
 //! A conversation as a reader sees it, which both documents are written from.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-use loquat_core::{Body, Conversation, Media, MediaKind, Message, Role, RunStatus, Source};
+use loquat_core::work::{Call, Notice, Plan};
+use loquat_core::{Body, Conversation, Key, Media, MediaKind, Message, Role, RunStatus, Source};
 use serde_json::Value;
 
+use super::work;
+
+/// Subagents that are nested deeper than this get turns of their own.
+const MAX_DEPTH: usize = 8;
+
 pub struct Outline<'a> {
+    pub title: Option<&'a str>,
     pub turns: Vec<Turn<'a>>,
     /// Why the last run did not simply finish.
     pub ending: Option<String>,
@@ -19,7 +27,7 @@ pub struct Turn<'a> {
 }
 
 pub enum Block<'a> {
-    Markdown(&'a str),
+    Markdown(Cow<'a, str>),
     Plain(&'a str),
     Code {
         caption: &'static str,
@@ -27,67 +35,130 @@ pub enum Block<'a> {
         text: String,
     },
     Media(&'a Media),
-    /// Reasoning, a tool call or an activity: detail that a page folds away.
-    Aside {
-        title: String,
-        failed: bool,
-        blocks: Vec<Block<'a>>,
+    Aside(Aside<'a>),
+    /// What a program printed, with its escape sequences.
+    Terminal(&'a str),
+    Patch {
+        path: String,
+        hunks: String,
     },
+    Plan(Plan),
+    Notice(Notice),
+    Facts(Vec<(&'static str, String)>),
+    Divider(String),
 }
 
-pub fn of(conversation: &Conversation) -> Outline<'_> {
-    let mut turns: Vec<Turn> = Vec::new();
-    let mut results_shown = HashSet::new();
+/// Reasoning, a tool call or an activity: detail that a page folds away.
+#[derive(Default)]
+pub struct Aside<'a> {
+    pub title: String,
+    /// The file or the command.
+    pub subject: String,
+    /// How it ended.
+    pub note: String,
+    pub failed: bool,
+    pub is_open: bool,
+    pub blocks: Vec<Block<'a>>,
+}
+
+struct Builder<'a> {
+    conversation: &'a Conversation,
+    /// The messages of each subagent whose call has not been reached.
+    subagents: HashMap<&'a str, Vec<Key>>,
+    /// The messages that are shown inside a call.
+    shown: HashSet<Key>,
+}
+
+pub fn of(conversation: &Conversation, ending: Option<String>) -> Outline<'_> {
+    let mut builder = Builder { conversation, subagents: HashMap::new(), shown: HashSet::new() };
     for &key in conversation.path() {
-        let message = &conversation.entry(key).message;
-        let mut blocks = Vec::new();
-        if message.role != Role::Tool {
-            for part in &message.parts {
-                let block = match &part.body {
-                    Body::Text(text) if text.trim().is_empty() => continue,
-                    Body::Text(text) => match message.role {
-                        Role::Assistant => Block::Markdown(text),
-                        Role::Reasoning => aside("Reasoning".into(), vec![Block::Markdown(text)]),
-                        _ => Block::Plain(text),
-                    },
-                    Body::Media(media) => Block::Media(media),
-                    Body::ToolCall(call) => {
-                        let result = conversation.result_for(key, &call.id);
-                        results_shown.extend(result.map(std::ptr::from_ref));
-                        tool(format!("Tool: {}", call.name), &call.arguments, result)
-                    }
-                    Body::Citation(citation) => {
-                        let lines = citation.title.iter().chain(&citation.url).map(|line| Block::Plain(line));
-                        aside("Source".into(), lines.collect())
-                    }
-                    Body::Questions(card) => {
-                        blocks.extend(card.intro.as_deref().map(Block::Plain));
-                        for question in &card.questions {
-                            let options = question.options.iter().map(|option| Block::Plain(&option.label));
-                            blocks.push(aside(format!("Question: {}", question.prompt), options.collect()));
-                        }
-                        continue;
-                    }
-                    Body::Activity(activity) => aside(
-                        format!("Activity: {}", activity.kind),
-                        vec![code("Content", &activity.content.to_string())],
-                    ),
-                };
-                blocks.push(block);
-            }
-        } else if !results_shown.contains(&std::ptr::from_ref(message)) {
-            blocks.push(tool("Tool result".into(), "", Some(message)));
+        if let Some(subagent) = conversation.entry(key).message.details.get().and_then(|details| details.subagent.as_ref()) {
+            builder.subagents.entry(subagent).or_default().push(key);
         }
-        let (role, speaker) = speaker(message);
+    }
+    let mut turns: Vec<Turn> = Vec::new();
+    for &key in conversation.path() {
+        let mut blocks = builder.blocks(key, 0);
+        let (role, speaker) = speaker(&conversation.entry(key).message);
         match turns.last_mut() {
-            Some(turn) if role == Role::Assistant && turn.speaker == speaker => {
-                turn.blocks.append(&mut blocks)
-            }
             _ if blocks.is_empty() => {}
+            // A session's card is nobody's.
+            _ if matches!(blocks[..], [Block::Facts(_)]) => turns.push(Turn { role: Role::Activity, speaker: "Session".into(), blocks }),
+            Some(turn) if role == Role::Assistant && turn.speaker == speaker => turn.blocks.append(&mut blocks),
             _ => turns.push(Turn { role, speaker, blocks }),
         }
     }
-    Outline { turns, ending: ending(&conversation.run().status) }
+    turns.iter_mut().for_each(|turn| keep_last_plan(&mut turn.blocks));
+    Outline { title: conversation.title(), turns, ending }
+}
+
+/// Each change of a plan gives all of it anew.
+fn keep_last_plan(blocks: &mut Vec<Block>) {
+    let mut left = blocks.iter().filter(|block| matches!(block, Block::Plan(_))).count();
+    blocks.retain(|block| {
+        left -= usize::from(matches!(block, Block::Plan(_)));
+        left == 0 || !matches!(block, Block::Plan(_))
+    });
+}
+
+impl<'a> Builder<'a> {
+    fn blocks(&mut self, key: Key, depth: usize) -> Vec<Block<'a>> {
+        let (conversation, mut blocks) = (self.conversation, Vec::new());
+        let message = &conversation.entry(key).message;
+        if !self.shown.insert(key) {
+            return blocks;
+        }
+        if message.role == Role::Tool {
+            return vec![tool("Tool result".into(), "", Some(message))];
+        }
+        for part in &message.parts {
+            let block = match &part.body {
+                Body::Text(text) if text.trim().is_empty() => continue,
+                Body::Text(text) => match message.role {
+                    Role::Assistant => Block::Markdown(text.into()),
+                    Role::Reasoning => aside("Reasoning".into(), vec![Block::Markdown(text.into())]),
+                    _ => Block::Plain(text),
+                },
+                Body::Media(media) => Block::Media(media),
+                Body::ToolCall(call) => {
+                    let result = conversation.result_key(key, &call.id);
+                    self.shown.extend(result);
+                    let result = result.map(|result| &conversation.entry(result).message);
+                    match Call::of(part) {
+                        Some(work) => {
+                            let nested = self.subagent(work.subagent.as_deref(), depth);
+                            work::call(call, work, result, nested)
+                        }
+                        None => tool(format!("Tool: {}", call.name), &call.arguments, result),
+                    }
+                }
+                Body::Citation(citation) => {
+                    let lines = citation.title.iter().chain(&citation.url).map(|line| Block::Plain(line));
+                    aside("Source".into(), lines.collect())
+                }
+                Body::Questions(card) => {
+                    blocks.extend(card.intro.as_deref().map(Block::Plain));
+                    for question in &card.questions {
+                        let options = question.options.iter().map(|option| Block::Plain(&option.label));
+                        blocks.push(aside(format!("Question: {}", question.prompt), options.collect()));
+                    }
+                    continue;
+                }
+                Body::Activity(activity) => work::report(activity).unwrap_or_else(|| {
+                    aside(format!("Activity: {}", activity.kind), vec![code("Content", &activity.content.to_string())])
+                }),
+            };
+            blocks.push(block);
+        }
+        blocks
+    }
+
+    fn subagent(&mut self, id: Option<&str>, depth: usize) -> Vec<Block<'a>> {
+        let keys = id.filter(|_| depth < MAX_DEPTH).and_then(|id| self.subagents.remove(id)).unwrap_or_default();
+        let mut blocks = keys.into_iter().flat_map(|key| self.blocks(key, depth + 1)).collect();
+        keep_last_plan(&mut blocks);
+        blocks
+    }
 }
 
 /// What to call a file, and where it is if that is an address.
@@ -121,7 +192,7 @@ fn speaker(message: &Message) -> (Role, String) {
 }
 
 fn aside(title: String, blocks: Vec<Block<'_>>) -> Block<'_> {
-    Block::Aside { title, failed: false, blocks }
+    Block::Aside(Aside { title, blocks, ..Aside::default() })
 }
 
 fn tool<'a>(title: String, arguments: &str, result: Option<&'a Message>) -> Block<'a> {
@@ -141,11 +212,11 @@ fn tool<'a>(title: String, arguments: &str, result: Option<&'a Message>) -> Bloc
         Some(_) if error.is_some() => " (failed)",
         Some(_) => "",
     };
-    Block::Aside { title: title + status, failed: error.is_some(), blocks }
+    Block::Aside(Aside { title: title + status, failed: error.is_some(), blocks, ..Aside::default() })
 }
 
 /// Compact JSON is indented, unless reading and writing it would change more than its spaces.
-fn code(caption: &'static str, text: &str) -> Block<'static> {
+pub fn code(caption: &'static str, text: &str) -> Block<'static> {
     let Ok(value @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) else {
         return Block::Code { caption, language: "", text: text.into() };
     };
@@ -155,7 +226,7 @@ fn code(caption: &'static str, text: &str) -> Block<'static> {
     Block::Code { caption, language: "json", text }
 }
 
-fn ending(status: &RunStatus) -> Option<String> {
+pub fn ending(status: &RunStatus) -> Option<String> {
     Some(match status {
         RunStatus::Finished => return None,
         RunStatus::Cancelled => "Stopped.".into(),

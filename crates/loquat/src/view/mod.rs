@@ -39,6 +39,7 @@ pub struct Options {
 
 /// Serves until the process is ended. It has written nothing that would need to be closed.
 pub fn run(options: Options) -> Result<()> {
+    assets::ensure_present()?;
     let library = Library::open(&options.path).with_context(|| recording::cannot_read(&options.path))?;
     let library = Arc::new(library);
     if let Some(id) = library.only().map(String::from) {
