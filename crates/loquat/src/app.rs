@@ -23,6 +23,8 @@ pub enum Source {
     Upstream(String),
     /// The path of `view`, and the id of its log unless it is a folder.
     Logs { name: String, only: Option<String> },
+    /// The program and its folder.
+    Acp(String),
 }
 
 impl Source {
@@ -30,6 +32,7 @@ impl Source {
         match self {
             Self::Demo => "Scripted demo".into(),
             Self::Replay(file) => format!("Replay of {file}"),
+            Self::Acp(program) => format!("Coding agent: {program}"),
             Self::Upstream(host) => format!("Agent at {host}"),
             Self::Logs { name, .. } => name.clone(),
         }
@@ -51,6 +54,7 @@ pub fn page(source: &Source) -> Router {
             "Each message that you send plays the next recorded run.",
             json!(["Play the recording"]),
         ),
+        Source::Acp(_) => ("What shall we work on?", "The agent goes on if you close this page.", json!([])),
         Source::Upstream(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
