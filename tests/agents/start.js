@@ -9,15 +9,18 @@ import { fileURLToPath } from 'node:url';
 
 const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
+export const LOQUAT = process.env.LOQUAT_BIN ?? inCheckout('target/debug/loquat');
 const python = process.env.LOQUAT_PYTHON ?? inCheckout('target/venv/bin/python');
 
 /** `loquat serve` with these arguments and variables. Unless they name `--data`, it stores in a temporary folder. */
 export function startLoquat(args = [], variables = {}) {
   const data = args.includes('--data') ? [] : ['--data', mkdtempSync(join(tmpdir(), 'loquat-'))];
   const cleanUp = () => data[1] && rmSync(data[1], { recursive: true, force: true, maxRetries: 3 });
-  const program = process.env.LOQUAT_BIN ?? inCheckout('target/debug/loquat');
-  return start(program, ['serve', '--port', '0', ...data, ...args], cleanUp, variables);
+  return start(LOQUAT, ['serve', '--port', '0', ...data, ...args], cleanUp, variables);
 }
+
+/** `loquat view` on a file or a folder. */
+export const startViewer = (path) => start(LOQUAT, ['view', path, '--port', '0']);
 
 /** A pydantic-ai agent, whose URL is its endpoint. */
 export function startPydantic() {

@@ -26,6 +26,7 @@ usage: cargo xtask COMMAND
   bench formats  measure the element in each wire format
   bench interfaces
                  measure the store in Node, the server and the CLI
+  bench logs     measure export and view on long logs, beside jq
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {

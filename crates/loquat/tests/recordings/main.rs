@@ -3,6 +3,7 @@
 mod a2ui;
 mod check;
 mod export;
+mod logs;
 
 use std::fs;
 use std::io::Write;

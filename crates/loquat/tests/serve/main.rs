@@ -8,6 +8,7 @@ mod manual;
 mod s3;
 mod sources;
 mod uploads;
+mod view;
 
 use std::io::{BufRead, BufReader, read_to_string};
 use std::process::{Child, ChildStdout, Command, Stdio};
