@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use crate::history::Gap;
 use crate::{Message, Role, Run, RunStatus, UNNUMBERED};
 
 /// Names one message for as long as its conversation lives.
@@ -108,6 +109,7 @@ pub struct Conversation {
     pub(crate) shelved: Vec<Key>,
     /// The shared state as it was when a message was the last, so that a version gets its own back.
     pub(crate) states: Vec<(Key, Arc<Value>)>,
+    pub(crate) gap: Option<Gap>,
     /// Built on first use, so that a long history is on screen before it is indexed.
     index: OnceCell<Index>,
     title: Option<String>,
@@ -139,6 +141,7 @@ impl Default for Conversation {
             path: Vec::new(),
             shelved: Vec::new(),
             states: Vec::new(),
+            gap: None,
             index: OnceCell::new(),
             title: None,
             state: Value::Object(Map::new()),

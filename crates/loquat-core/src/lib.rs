@@ -14,6 +14,7 @@ mod diagnostic;
 mod draft;
 mod event;
 mod extension;
+pub mod history;
 mod input;
 mod message;
 mod patch;

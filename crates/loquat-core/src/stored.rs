@@ -48,25 +48,13 @@ impl Conversation {
         self.set_path(&path);
     }
 
-    /// Puts an older page before the path.
-    pub fn prepend_page(&mut self, page: Vec<Stored>) {
-        let firsts: Vec<Key> =
-            self.shelved.iter().copied().filter(|&key| self.entry(key).parent.is_none()).collect();
-        let last = page.len().checked_sub(1);
-        let path = self.spliced(0..0, page, false);
-        for key in firsts {
-            self.entries[key.0 as usize].parent = last.map(|last| path[last]);
-        }
-        self.set_path(&path);
-    }
-
     /// Has views draw a message anew, since something that it refers to has arrived.
     pub fn refresh(&mut self, key: Key) {
         self.edit(key).rewrites += 1;
     }
 
     /// The path with `page` in place of `range`. Versions that are not loaded get an empty stand-in.
-    fn spliced(&mut self, range: Range<usize>, page: Vec<Stored>, follows: bool) -> Vec<Key> {
+    pub(crate) fn spliced(&mut self, range: Range<usize>, page: Vec<Stored>, follows: bool) -> Vec<Key> {
         let (old, after) = (self.path()[range.clone()].to_vec(), self.path()[range.end..].to_vec());
         let places = self.places_in(&old, &page);
         let mut path = self.path()[..range.start].to_vec();

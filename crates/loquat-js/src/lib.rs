@@ -5,6 +5,7 @@
 mod chunk;
 mod formats;
 mod handle;
+pub mod history;
 mod http;
 pub mod js;
 mod link;
@@ -26,6 +27,6 @@ pub use chunk::Chunk;
 pub use formats::warm_format;
 pub use handle::ChatStore;
 pub use pace::{FLUSH_INTERVAL, Pace};
-pub use server::Cue;
+pub use server::{Bell, Cue, at_once, construct};
 pub use store::{Signal, Store, View};
 pub use worker::{set_worker_source, warm_worker};

@@ -26,6 +26,8 @@ pub enum Signal<'a> {
     Follow,
     /// The reader wants to write.
     Focus,
+    /// The reader wants to see the message with this id or key.
+    Show(&'a str),
     /// The option of this name has changed.
     Setting(&'a str),
 }
@@ -69,8 +71,8 @@ pub struct Store {
     pub(crate) left_draft: RefCell<Option<String>>,
     pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
     pub(crate) remote: OnceCell<Rc<dyn Remote>>,
-    /// Whether the server has said that it cannot branch, and that it takes no files.
-    pub(crate) server_lacks: Cell<[bool; 2]>,
+    /// Whether the server has said that it cannot branch, that it takes no files, and that it is read-only.
+    pub(crate) server_lacks: Cell<[bool; 3]>,
     pub(crate) threads: RefCell<Rc<ThreadList>>,
     /// If this holds a thread that is not shown, the store that the host knows.
     pub(crate) front: Weak<Self>,
@@ -153,6 +155,11 @@ impl Store {
     pub fn can_branch(&self) -> bool {
         Settings::read(&self.options()).is_ok_and(|settings| settings.can_branch())
             && !self.server_lacks.get()[0]
+    }
+
+    /// Whether the server has said that nothing can be sent or changed.
+    pub fn is_read_only(&self) -> bool {
+        self.server_lacks.get()[2]
     }
 
     /// Runs a command on the chat, carries out what it asks for and tells those who watch.

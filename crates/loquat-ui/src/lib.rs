@@ -8,6 +8,7 @@ mod context;
 mod copy;
 mod dom;
 mod element;
+mod history;
 mod hosted;
 mod icons;
 mod layout;

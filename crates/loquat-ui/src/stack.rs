@@ -107,6 +107,16 @@ impl<T: Item> Stack<T> {
         self.frame.context.ask_for_survey();
     }
 
+    /// The item at `index`, if it is mounted.
+    pub fn get(&mut self, index: usize) -> Option<&mut T> {
+        self.items.get_mut(self.frame.position_of(index).ok()?)
+    }
+
+    /// Has the next fill mount this item, wherever it is.
+    pub fn want(&mut self, index: usize) {
+        self.frame.wanted = index..self.len().min(index + 1);
+    }
+
     /// Reads the layout and decides what to mount. Returns whether everything is mounted.
     pub fn survey(&mut self, sight: &mut Sight) -> bool {
         let Self { frame, items } = self;

@@ -74,6 +74,7 @@ impl Surface {
             pieces,
         });
         store.watch(Rc::<Self>::downgrade(&surface));
+        surface.mark_read_only();
         surface.hear(Signal::Changed);
         Some(surface)
     }
@@ -117,6 +118,10 @@ impl Surface {
             _ => return,
         }
         focus_composer(store, event);
+    }
+
+    fn mark_read_only(&self) {
+        dom::toggle(&self.context.host, "data-read-only", self.context.store.is_read_only());
     }
 
     fn ask_for_login(&self) {
@@ -176,6 +181,7 @@ impl View for Surface {
 
     fn hear(&self, signal: Signal) {
         if signal != Signal::Changed {
+            self.mark_read_only();
             self.pieces.iter().for_each(|piece| piece.clone().hear(signal));
         }
         self.herald.iter().for_each(|herald| herald.check(&self.context));

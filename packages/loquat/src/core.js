@@ -5,8 +5,8 @@ import { compile, initSync, newStore } from './runtime/loquat_ui.js';
 /** @typedef {{ threadId: string, runId: string }} Run */
 /** @typedef {{ id: string, role: string, [field: string]: any }} Message An AG-UI message. */
 /** @typedef {Message[] | { messages: Message[], threadId?: string, title?: string, state?: unknown }} History */
-/** @typedef {{ id: string, title?: string, running?: boolean }} Thread */
-/** @typedef {{ threadId: string, title: string, snippet: string, updatedAt: number, messageId?: string }} Hit */
+/** @typedef {{ id: string, title?: string, running?: boolean, group?: string }} Thread */
+/** @typedef {{ threadId: string, title: string, snippet: string, updatedAt: number, messageId?: string, key?: string }} Hit */
 /** @typedef {{ text: string, attachmentAssetIds?: string[], [extra: string]: unknown }} Turn */
 
 /**

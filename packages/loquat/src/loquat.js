@@ -60,6 +60,9 @@
  *   mentions?: Suggestions,
  *   chips?: { label: string, detail?: string, removable?: boolean }[],
  *   confirm?: (request: { title: string, message: string, threadId: string }) => boolean | Promise<boolean>,
+ *   dataSource?: DataSource,
+ *   historyWindow?: HistoryWindow,
+ *   messageLink?: (message: { threadId: string, messageId: string, key?: string }) => string | URL,
  *   proposal?: Proposal,
  *   proposals?: Proposal[],
  *   catalog?: Catalog,
@@ -68,6 +71,7 @@
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
+/** @import { DataSource, HistoryWindow } from './history.js' */
 /** @import { History, Options, Store } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
@@ -134,9 +138,9 @@ const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, 
 /** @param {string} names */
 const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
-const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
+const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread message accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences references taskReferences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport dataSource historyWindow messageLink headers body fences references taskReferences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');
@@ -240,8 +244,8 @@ class LoquatElement extends (globalThis.HTMLElement ?? Object) {
    * @param {string | null} value
    */
   attributeChangedCallback(name, old, value) {
-    // The reader may have left the thread that is named.
-    if (old !== value || name === 'thread') this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
+    // The reader may have left the thread or the message that is named.
+    if (old !== value || name === 'thread' || name === 'message') this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
   }
 
   /**
@@ -312,6 +316,14 @@ export class LoquatPiece extends LoquatElement {
     this.#store = store;
     this.use((controller) => controller.bind(/** @type {any} */ (store)));
     if (this.isConnected) this.connect();
+  }
+
+  /**
+   * Scrolls to a message, wherever in the history it is. `loquat-message` says whether it was found.
+   * @param {string} id
+   */
+  showMessage(id) {
+    this.setAttribute('message', id);
   }
 
   /** @protected */

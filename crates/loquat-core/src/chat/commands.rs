@@ -201,10 +201,11 @@ impl Chat {
         self.touch();
         self.connection = Some(Connection { last_heard: now, progress: Progress::Working, ended: None });
         self.conversation.open_run();
+        let after_gap = self.conversation.gap().map_or(0, |(after, _)| after);
         self.effects.push(Effect::Start(Box::new(RunInput {
             thread_id: self.thread_id.clone(),
             run_id: (self.new_id)(),
-            messages: self.conversation.messages().cloned().collect(),
+            messages: self.conversation.messages().skip(after_gap).cloned().collect(),
             state: Some(self.conversation.state().clone()),
             forwarded_props: self.turn.as_ref().and_then(|turn| turn.draft.extras.clone()),
             resume: self.turn.as_ref().map(|turn| turn.resume.clone()).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! The conversation and the turn state, through their public interface.
 
+mod history;
 mod reducer;
 mod stored;
 mod turns;

@@ -5,7 +5,7 @@ use super::turns::{chat, runs, texts};
 use super::*;
 
 /// Ids that begin with `q` are questions.
-fn stored(id: &str, number: u32, versions: &[u32]) -> Stored {
+pub fn stored(id: &str, number: u32, versions: &[u32]) -> Stored {
     let role = if id.starts_with('q') { Role::User } else { Role::Assistant };
     Stored {
         message: Message::with_text(id, role, id),
@@ -15,11 +15,11 @@ fn stored(id: &str, number: u32, versions: &[u32]) -> Stored {
     }
 }
 
-fn ids(conversation: &Conversation) -> String {
+pub fn ids(conversation: &Conversation) -> String {
     conversation.messages().map(|message| message.id.as_str()).collect::<Vec<_>>().join(" ")
 }
 
-fn numbers_of_versions(conversation: &Conversation, position: usize) -> Vec<u32> {
+pub fn numbers_of_versions(conversation: &Conversation, position: usize) -> Vec<u32> {
     conversation.versions(position).into_iter().map(|key| conversation.entry(key).number).collect()
 }
 
@@ -44,7 +44,7 @@ fn versions_are_in_the_stored_order_through_older_pages_and_repeated_ones() {
     let mut conversation = Conversation::default();
     let tail = || vec![stored("q2", 5, &[3, 5, 9]), stored("a2", 7, &[6, 7])];
     conversation.adopt_page(0, tail(), false);
-    conversation.prepend_page(vec![stored("q1", 1, &[]), stored("a1", 2, &[])]);
+    conversation.splice_page(0..0, vec![stored("q1", 1, &[]), stored("a1", 2, &[])]);
     for _ in 0..2 {
         assert_eq!(ids(&conversation), "q1 a1 q2 a2");
         let versions: Vec<_> = (0..4).map(|at| numbers_of_versions(&conversation, at)).collect();

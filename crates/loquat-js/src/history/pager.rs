@@ -12,7 +12,7 @@ use loquat_core::history::{Extent, turn_start_before};
 use loquat_core::{Conversation, Entry, Key, Role};
 use wasm_bindgen::JsValue;
 
-use super::slice::{Slice, is_same, name_of, number_in};
+use super::slice::{Slice, is_named, is_same, name_of};
 use super::source::{HostSource, Source, UNPLACED};
 use super::{number, whole};
 use crate::{Store, at_once, js, server};
@@ -20,6 +20,9 @@ use crate::{Store, at_once, js, server};
 /// The end that stays loaded has at least this many messages. It reaches back to the start of a turn, but
 /// past the second count only for a run.
 const END_LENGTHS: [usize; 2] = [100, 1_000];
+
+/// A page is looked for among this many messages, since a source may not have the very first.
+const JOINT_LENGTH: usize = 8;
 
 type Outcome<T> = Result<T, JsValue>;
 
@@ -117,8 +120,7 @@ impl Pager {
         let length = conversation.path().len();
         match target {
             Target::Named(name) => {
-                let number = number_in(name);
-                let is_it = |entry: &Entry| Some(entry.number) == number || entry.message.id == *name;
+                let is_it = |entry: &Entry| is_named(entry.number, &entry.message, name);
                 conversation.path().iter().rposition(|&key| is_it(conversation.entry(key)))
             }
             Target::At(position) => {
@@ -190,19 +192,19 @@ impl Pager {
         }))
     }
 
-    /// Loads up to `limit` messages before the first, and gives how many came. A source may leave out
+    /// Loads up to `limit` messages before the first, and gives how many came if they were used. A source may leave out
     /// those from before `since`. `total` places the newest page of a source that does not count.
     ///
     /// # Errors
     /// What the source threw.
-    pub async fn older(self: &Rc<Self>, limit: usize, since: Option<i64>, total: Option<usize>) -> Outcome<usize> {
+    pub async fn older(self: &Rc<Self>, limit: usize, since: Option<i64>, total: Option<usize>) -> Outcome<Option<usize>> {
         let (ticket, first) = (self.ticket.get(), self.neighbour(0));
         let before = first.as_ref().map(|(_, name)| name.as_str()).into();
         let since = JsValue::from(since.map(|since| since as f64));
         let mut slice = self.page(&[("before", &before), ("limit", &number(limit)), ("since", &since)]).await?;
         Ok(self.write(ticket, move |this, conversation| {
             if conversation.path().first() != first.as_ref().map(|(key, _)| key) {
-                return 0;
+                return None;
             }
             let is_short = slice.messages.len() < limit && since.is_undefined();
             cut_at_known(&mut slice, conversation, 0);
@@ -218,7 +220,7 @@ impl Pager {
             let count = page.len();
             this.set_offset(position + skipped);
             conversation.splice_page(0..0, page);
-            count
+            Some(count)
         }))
     }
 
@@ -263,12 +265,18 @@ impl Pager {
                 },
             },
         };
+        // A message of another version is on no page.
+        if let Target::Named(name) = target
+            && !slice.messages.iter().any(|stored| is_named(stored.number, &stored.message, name))
+        {
+            return Ok(true);
+        }
         self.write(ticket, move |this, conversation| {
             let Some(end) = this.end_start(conversation) else { return };
             let resumes_at = this.reckon(conversation, end);
             let is_open = !cut_at_known(&mut slice, conversation, end) && slice.more[1] != Some(false);
             let count = slice.messages.len();
-            if count > 0 {
+            if count > 0 && slice.position < Some(resumes_at) {
                 this.set_offset(slice.place(None, false));
                 conversation.splice_page(0..end, slice.messages);
                 conversation.set_gap(is_open.then_some((count, resumes_at)));
@@ -336,7 +344,7 @@ impl Pager {
 
 /// Ends `slice` where it runs into the messages from the index `from` on. Returns whether it does.
 fn cut_at_known(slice: &mut Slice, conversation: &Conversation, from: usize) -> bool {
-    let known = conversation.path()[from..].iter().take(END_LENGTHS[0]).map(|&key| conversation.entry(key));
+    let known = conversation.path()[from..].iter().take(JOINT_LENGTH).map(|&key| conversation.entry(key));
     let joint = slice.messages.iter().position(|stored| known.clone().any(|entry| is_same(entry, stored)));
     joint.inspect(|joint| slice.messages.truncate(*joint)).is_some()
 }

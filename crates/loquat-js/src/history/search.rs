@@ -82,9 +82,10 @@ impl Pager {
                 hits.push(Hit { target, position: self.position_of(conversation, index) });
             }
             bytes += entry.message.texts().map(str::len).sum::<usize>() + 20;
-            if bytes > CLOCK_BYTES && (std::mem::take(&mut bytes), js::now() - began).1 >= SLICE_MILLIS {
+            if bytes > CLOCK_BYTES && js::now() - began >= SLICE_MILLIS {
                 return true;
             }
+            bytes %= CLOCK_BYTES + 1;
         }
         false
     }

@@ -84,6 +84,10 @@ pub(crate) fn name_of_number(number: u32) -> String {
     ["~", &number.to_string()].concat()
 }
 
-pub(super) fn number_in(key: &str) -> Option<u32> {
+pub(super) fn is_named(number: u32, message: &Message, name: &str) -> bool {
+    message.id == name || number_in(name) == Some(number)
+}
+
+fn number_in(key: &str) -> Option<u32> {
     key.strip_prefix('~')?.parse().ok().filter(|number| *number != UNNUMBERED)
 }

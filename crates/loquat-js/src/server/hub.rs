@@ -9,12 +9,12 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::api::{Api, Route};
 use super::files::Files;
-use super::page::name_of;
 use super::run::Run;
 use super::session::Session;
 use super::shelf::ServerShelf;
 use super::wait::{construct, global, is_hidden};
 use super::{Cue, Remote};
+use crate::history::{Source, name_of};
 use crate::link::Link;
 use crate::tasks::{self, Callback, Timer};
 use crate::threads::{Request, Shelf};
@@ -127,6 +127,10 @@ impl Remote for Server {
         JsValue::FALSE
     }
 
+    fn source(&self, store: &Store) -> Option<Rc<dyn Source>> {
+        Some(self.find(store)?)
+    }
+
     fn shelf(self: Rc<Self>, memo: Rc<dyn Shelf>) -> Rc<dyn Shelf> {
         Rc::new(ServerShelf { hub: self.hub.clone(), memo, begin: Rc::new(move |store| self.begin(store)) })
     }
@@ -231,7 +235,9 @@ impl Hub {
             let Some((known, front)) = answer.ok().zip(this.front.upgrade()) else {
                 return this.knows_capabilities.set(false);
             };
-            let lacks = ["branching", "attachments"].map(|name| js::get(&known, name) == false);
+            let is_read_only = js::get(&known, "readOnly").is_truthy();
+            let lacks = |name| is_read_only || js::get(&known, name) == false;
+            let lacks = [lacks("branching"), lacks("attachments"), is_read_only];
             if front.server_lacks.replace(lacks) != lacks {
                 tasks::run(move || front.signal(Signal::Setting("memory")));
             }

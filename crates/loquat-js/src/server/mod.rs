@@ -13,6 +13,7 @@ mod run;
 mod session;
 mod shelf;
 mod slots;
+mod source;
 mod stream;
 mod wait;
 
@@ -21,6 +22,8 @@ use std::rc::Rc;
 use loquat_core::{Failure, FailureKind, Key, Rating, RunInput};
 use wasm_bindgen::JsValue;
 
+pub use self::wait::{Bell, at_once, construct};
+use crate::history::Source;
 use crate::link::Link;
 use crate::settings::transport_of;
 use crate::threads::Shelf;
@@ -52,6 +55,9 @@ pub(crate) trait Remote {
     fn start(self: Rc<Self>, link: &Rc<Link>, input: RunInput);
 
     fn hear(self: Rc<Self>, store: &Rc<Store>, cue: Cue) -> JsValue;
+
+    /// The history of the thread that `store` holds, unless that has yet to be made.
+    fn source(&self, store: &Store) -> Option<Rc<dyn Source>>;
 
     /// `memo` remembers which thread was shown last.
     fn shelf(self: Rc<Self>, memo: Rc<dyn Shelf>) -> Rc<dyn Shelf>;

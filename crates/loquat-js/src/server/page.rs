@@ -1,17 +1,19 @@
 //! Pages of a thread's messages.
 
-use loquat_core::{Ending, Entry, Event, Message, Rating, Role, Stored, UNNUMBERED};
-use loquat_wire::{Collected, Decoder, Protocol, ag_ui};
+use loquat_core::{Event, Role, Stored};
+use loquat_wire::{Collected, Decoder, Protocol};
 use serde_json::Value;
-use wasm_bindgen::JsValue;
 
 use super::api::{Answer, Api, Route, count, encode, unreadable};
 use crate::handle::to_value;
+use crate::history::{name_of_number, read_messages};
 use crate::js;
 
-pub(super) const PAGE_LENGTH: &str = "100";
+pub(super) const PAGE_LENGTH: usize = 100;
 /// Usually enough to reach back to a turn that is known.
-pub(super) const TAIL_LENGTH: &str = "8";
+pub(super) const TAIL_LENGTH: usize = 8;
+/// A page that is longer than this may begin in the middle of a turn.
+const MAX_TURN: usize = 400;
 /// More than this many new messages are not joined to those that are loaded, but replace them.
 const MAX_BRIDGE: usize = 1_000;
 
@@ -30,24 +32,21 @@ pub(super) struct Page {
 }
 
 impl Page {
-    /// The messages before `before`, or else the newest, from the start of a turn. A row that gained
-    /// a beginning would be another row, and the reader would lose their place.
+    /// The newest messages, from the start of a turn unless that is very far back.
     ///
     /// It goes on to older pages until it has a question that `joins` takes, by its number and position.
-    pub async fn load(
-        api: &Api,
-        thread: &str,
-        before: Option<&str>,
-        length: &str,
-        joins: &dyn Fn(u32, usize) -> bool,
-    ) -> Answer<Self> {
-        let mut page = Self::one(api, thread, before, length).await?;
+    pub async fn load(api: &Api, thread: &str, length: usize, joins: &dyn Fn(u32, usize) -> bool) -> Answer<Self> {
+        let mut page = Self::one(api, thread, None, length).await?;
         while page.position > 0 {
-            let is_enough = page.messages.len() > MAX_BRIDGE;
-            let begins = |(at, stored): (usize, &Stored)| {
-                stored.message.role == Role::User && (is_enough || joins(stored.number, page.position + at))
-            };
-            if let Some(start) = page.messages.iter().enumerate().position(begins) {
+            let count = page.messages.len();
+            let is_enough = count > MAX_BRIDGE;
+            // What is left must show that the thread is a long one, or nothing would ask for the rest.
+            let near = || page.messages.iter().enumerate().take(count.saturating_sub(length / 2));
+            let is_joint = |(at, stored): &(usize, &Stored)| joins(stored.number, page.position + at);
+            let asks = |(_, stored): &(usize, &Stored)| stored.message.role == Role::User;
+            let start = near().filter(asks).find(is_joint).map(|(at, _)| at);
+            let start = start.or_else(|| near().filter(|_| count > MAX_TURN).find(is_joint).map(|(at, _)| at));
+            if let Some(start) = start.or(is_enough.then_some(0)) {
                 page.messages.drain(..start);
                 page.position += start;
                 break;
@@ -55,7 +54,7 @@ impl Page {
             let first =
                 page.messages.first().map(|first| name_of_number(first.number)).ok_or_else(unreadable)?;
             let older = Self::one(api, thread, Some(&first), PAGE_LENGTH).await?;
-            if before.is_none() && older.event_id != page.event_id {
+            if older.event_id != page.event_id {
                 // The path may have changed between the two.
                 page = Self::one(api, thread, None, length).await?;
                 continue;
@@ -69,11 +68,11 @@ impl Page {
         Ok(page)
     }
 
-    pub async fn one(api: &Api, thread: &str, before: Option<&str>, length: &str) -> Answer<Self> {
+    pub async fn one(api: &Api, thread: &str, before: Option<&str>, length: usize) -> Answer<Self> {
+        let length = &length.to_string();
         let before = before.map(|before| ["&before=", &encode(before)].concat()).unwrap_or_default();
         let page = api.json("GET", Route::of(thread, &["/messages?limit=", length, &before]), None).await?;
-        let (messages, details) = (js::get(&page, "messages"), js::items(&js::get(&page, "details")));
-        let messages = js::items(&messages);
+        let (messages, details) = (read_messages(&page), js::items(&js::get(&page, "details")));
         if js::get(&page, "eventId").as_f64().is_none() || messages.len() != details.len() {
             return Err(unreadable());
         }
@@ -83,11 +82,7 @@ impl Page {
             decoder.push(["data: ", &js::stringify(&event), "\n\n"].concat().as_bytes(), &mut closing);
         }
         Ok(Self {
-            messages: messages
-                .iter()
-                .zip(&details)
-                .map(|(message, details)| stored(message, details))
-                .collect(),
+            messages,
             position: count(&page, "position") as usize,
             event_id: count(&page, "eventId"),
             title: js::get(&page, "title").as_string().filter(|title| !title.is_empty()),
@@ -96,29 +91,4 @@ impl Page {
             closing: closing.events,
         })
     }
-}
-
-/// A message that cannot be read keeps its place, and shows nothing.
-fn stored(message: &JsValue, details: &JsValue) -> Stored {
-    let number = |key: &JsValue| key.as_string()?.strip_prefix('~')?.parse().ok();
-    let (ending, rating) = (js::get(details, "ending"), js::get(&js::get(details, "feedback"), "rating"));
-    Stored {
-        message: ag_ui::message_from_json(&js::stringify(message))
-            .unwrap_or_else(|| Message::new("", Role::Activity)),
-        number: number(&js::get(details, "key")).unwrap_or(UNNUMBERED),
-        versions: js::items(&js::get(details, "versions")).iter().filter_map(number).collect(),
-        ending: ending
-            .is_string()
-            .then(|| if ending == "stopped" { Ending::Stopped } else { Ending::Incomplete }),
-        rating: rating.as_string().as_deref().map(Rating::from_name),
-    }
-}
-
-/// What the server knows a message by: its key if that has come yet, or else its id.
-pub(super) fn name_of(entry: &Entry) -> String {
-    if entry.number == UNNUMBERED { entry.message.id.clone() } else { name_of_number(entry.number) }
-}
-
-pub(super) fn name_of_number(number: u32) -> String {
-    ["~", &number.to_string()].concat()
 }

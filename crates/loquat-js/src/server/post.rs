@@ -5,8 +5,9 @@ use loquat_wire::Protocol;
 use wasm_bindgen::JsValue;
 
 use super::api::{Answer, Route, count, unreadable};
-use super::page::{Page, name_of, name_of_number};
+use super::page::Page;
 use super::session::Session;
+use crate::history::{name_of, name_of_number};
 use crate::js;
 
 /// Where the new messages go.
@@ -75,7 +76,7 @@ impl Post {
             Place::End => JsValue::UNDEFINED,
             Place::After(name) => name.into(),
             Place::Instead(name) => {
-                let before = Page::one(api, thread, Some(name), "1").await?.messages.pop();
+                let before = Page::one(api, thread, Some(name), 1).await?.messages.pop();
                 before.map_or(JsValue::NULL, |parent| name_of_number(parent.number).into())
             }
         };

@@ -13,13 +13,11 @@ use wasm_bindgen_futures::{future_to_promise, spawn_local};
 
 use super::api::{Answer, Route, encode, is_missing, to_error};
 use super::hub::Hub;
-use super::page::{PAGE_LENGTH, Page, TAIL_LENGTH, name_of};
+use super::page::{PAGE_LENGTH, Page, TAIL_LENGTH};
 use super::run::Run;
-use super::wait::{Bell, at_once};
+use super::wait::at_once;
+use crate::history::{Pager, name_of};
 use crate::{Store, js};
-
-/// How long after a failure an older page is asked for again, at the soonest.
-const OLDER_PAUSE_MILLIS: u64 = 3_000;
 
 pub(super) struct Session {
     pub hub: Rc<Hub>,
@@ -41,7 +39,6 @@ pub(super) struct Session {
     /// Counts runs and loads, so that a page cannot undo what came after it was asked for.
     pub epoch: Cell<u32>,
     is_checking: Cell<bool>,
-    older: RefCell<Option<JsValue>>,
     /// A promise of the last write, since ratings must arrive in order.
     writing: RefCell<JsValue>,
 }
@@ -61,7 +58,6 @@ impl Session {
             run: RefCell::default(),
             epoch: Cell::new(0),
             is_checking: Cell::new(false),
-            older: RefCell::default(),
             writing: RefCell::default(),
         })
     }
@@ -84,7 +80,7 @@ impl Session {
             is_empty || position <= self.position.get() || self.store().is_some_and(is_known)
         };
         let length = if is_empty { PAGE_LENGTH } else { TAIL_LENGTH };
-        Page::load(&self.hub.api, &self.thread, None, length, &joins).await
+        Page::load(&self.hub.api, &self.thread, length, &joins).await
     }
 
     /// Merges the newest page in, and follows its run if it has one. Call it from inside a task.
@@ -177,34 +173,13 @@ impl Session {
 
     /// A promise of whether there are still older messages.
     pub fn load_older(self: &Rc<Self>) -> JsValue {
-        let first = self.first_name().filter(|_| self.position.get() > 0);
-        let Some(first) = first else { return JsValue::FALSE };
-        let this = self.clone();
+        let Some(store) = self.store().filter(|_| self.position.get() > 0) else { return JsValue::FALSE };
+        let pager = Pager::new(&store, Some(self.clone()), false);
         let loading = async move {
-            let page = Page::load(&this.hub.api, &this.thread, Some(&first), PAGE_LENGTH, &|_, _| true).await;
-            if page.is_err() {
-                Bell::default().wait(OLDER_PAUSE_MILLIS).await;
-            }
-            this.older.take();
-            let (page, session) = (page.map_err(to_error)?, this.clone());
-            at_once(move || session.prepend(&first, page));
-            Ok((this.position.get() > 0).into())
+            pager.older(PAGE_LENGTH, None, None).await?;
+            Ok(pager.has_older().into())
         };
-        self.older.borrow_mut().get_or_insert_with(|| js::quietly(future_to_promise(loading).into())).clone()
-    }
-
-    fn first_name(&self) -> Option<String> {
-        let store = self.store()?;
-        let conversation = &store.chat().conversation;
-        Some(name_of(conversation.entry(*conversation.path().first()?)))
-    }
-
-    fn prepend(&self, first: &str, mut page: Page) {
-        let Some(store) = self.store().filter(|_| self.first_name().as_deref() == Some(first)) else {
-            return;
-        };
-        self.position.set(page.position);
-        store.command(&mut |chat, _| chat.conversation.prepend_page(std::mem::take(&mut page.messages)));
+        js::quietly(future_to_promise(loading).into())
     }
 
     /// The server holds the active path, so a version is chosen there.

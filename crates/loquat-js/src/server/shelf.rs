@@ -6,8 +6,9 @@ use wasm_bindgen::JsValue;
 
 use super::api::{Route, encode, is_missing, to_error};
 use super::hub::Hub;
-use super::page::{PAGE_LENGTH, Page};
+use super::page::Page;
 use super::session::Session;
+use crate::history::policy_of;
 use crate::js::Later;
 use crate::threads::{Kept, Shelf, Thread};
 use crate::{Store, js};
@@ -45,7 +46,7 @@ impl Shelf for ServerShelf {
             let (pages, mut threads, mut before) = (hub.listed.get().0.max(1), Vec::new(), String::new());
             hub.listed.set((pages, hub.listed.get().1));
             for _ in 0..pages {
-                let path = ["/threads?limit=", PAGE_LENGTH, &before];
+                let path = ["/threads?limit=100", &before];
                 let page = hub.api.json("GET", Route::of("", &path), None).await.map_err(to_error)?;
                 threads.extend(js::items(&js::get(&page, "threads")).iter().map(Thread::read));
                 let cursor = js::get(&page, "before").as_string();
@@ -85,7 +86,8 @@ impl Shelf for ServerShelf {
         let is_restored =
             js::get(&hub.api.options(), "thread") == *id || self.last_shown().as_ref() == Some(&id);
         Box::pin(async move {
-            let page = match Page::load(&hub.api, &id, None, PAGE_LENGTH, &|_, _| true).await {
+            let policy = policy_of(&js::get(&hub.api.options(), "historyWindow")).unwrap_or_default();
+            let page = match Page::load(&hub.api, &id, policy.opening(None).limit, &|_, _| true).await {
                 Err(failure) if is_missing(&failure) => Ok(Page::default()),
                 // The chat must still be in the thread that its host named, or messages would go astray.
                 Err(failure) if !is_restored => return Err(to_error(failure)),

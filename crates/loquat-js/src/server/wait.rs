@@ -13,7 +13,11 @@ pub(super) fn global(name: &str) -> JsValue {
     js::get(&js_sys::global(), name)
 }
 
-pub(super) fn construct(class: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
+/// An instance of the global class of this name.
+///
+/// # Errors
+/// There is none, or it threw.
+pub fn construct(class: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
     js::call_method(&global("Reflect"), "construct", &[&global(class), &js::array(arguments)])
 }
 
@@ -40,7 +44,7 @@ pub(super) fn resolve(resolver: &JsValue, value: &JsValue) {
 }
 
 /// Runs `task` as a task. No other is running while a future is, so from one it is done on return.
-pub(super) fn at_once<T: Default + 'static>(task: impl FnOnce() -> T + 'static) -> T {
+pub fn at_once<T: Default + 'static>(task: impl FnOnce() -> T + 'static) -> T {
     let outcome = Rc::new(Cell::new(T::default()));
     let slot = outcome.clone();
     tasks::run(move || slot.set(task()));
@@ -49,9 +53,10 @@ pub(super) fn at_once<T: Default + 'static>(task: impl FnOnce() -> T + 'static) 
 
 /// Lets one future wait for a time, or until it is needed sooner.
 #[derive(Default)]
-pub(super) struct Bell(RefCell<JsValue>);
+pub struct Bell(RefCell<JsValue>);
 
 impl Bell {
+    /// Ends after this long, or when it is rung.
     pub async fn wait(&self, millis: Millis) {
         let (promise, resolver) = deferred();
         self.0.replace(resolver.clone());
@@ -59,6 +64,7 @@ impl Bell {
         let _ = js::settled(Ok(promise)).await;
     }
 
+    /// Ends the wait.
     pub fn ring(&self) {
         let resolver = self.0.take();
         if resolver.is_function() {

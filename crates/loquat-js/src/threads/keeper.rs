@@ -373,6 +373,9 @@ impl Threads {
             let title = Some(thread.title.as_str()).filter(|title| !title.is_empty());
             let described = js::strings(&[("id", Some(&thread.id)), ("title", title)]);
             js::set(&described, "running", &thread.running.into());
+            if !thread.group.is_empty() {
+                js::set(&described, "group", &thread.group.as_str().into());
+            }
             described
         };
         front.threads.replace(Rc::new(ThreadList {

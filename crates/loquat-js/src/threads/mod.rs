@@ -29,6 +29,8 @@ pub struct Thread {
     pub title: String,
     /// Whether it has a run.
     pub running: bool,
+    /// The heading that it is listed under. May be empty.
+    pub group: String,
 }
 
 impl Thread {
@@ -37,6 +39,7 @@ impl Thread {
             id: js::text(thread, "id"),
             title: js::text(thread, "title"),
             running: js::get(thread, "running").is_truthy(),
+            group: js::text(thread, "group"),
         }
     }
 }

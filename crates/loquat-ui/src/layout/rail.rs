@@ -94,10 +94,14 @@ impl Rail {
         dom::write(&self.list, "");
         dom::write(&self.foot, "");
         let (context, mut refocus) = (&self.context, None);
-        for thread in threads.items.iter().take(self.length.get()) {
-            let (item, name) = (dom::part(&self.list, "li", "thread"), self.name_of(thread));
+        let (can_write, mut groups) = (!context.store.is_read_only(), Vec::new());
+        self.element.first_element_child().inspect(|new| dom::show(new, can_write));
+        for (index, thread) in threads.items.iter().take(self.length.get()).enumerate() {
+            let list = self.list_for(&thread.group, &mut groups);
+            let (item, name) = (dom::part(&list, "li", "thread"), self.name_of(thread));
             let open = dom::action_button(&item, "thread-title", "open-thread", "");
             dom::set(&dom::words(&open, "span", "clipped", &name), "dir", "auto");
+            dom::set(&open, "data-index", &index.to_string());
             dom::flag(&open, "aria-current", thread.id == current);
             if thread.running {
                 dom::set_all(
@@ -106,7 +110,7 @@ impl Rail {
                 );
             }
             let changes = [("rename", Say::RenameChat, icons::PENCIL), ("delete", Say::DeleteChat, BIN)];
-            let changes = changes.into_iter().zip(threads.can_change).filter(|(_, can)| *can);
+            let changes = changes.into_iter().zip(threads.can_change).filter(|(_, can)| *can && can_write);
             let buttons = changes.map(|((action, label, shape), _)| {
                 dom::icon_button(&item, action, &context.strings.named(label, &name), shape)
             });
@@ -119,6 +123,9 @@ impl Rail {
                 }
             }
         }
+        for group in groups.iter().filter_map(|(_, list)| list.parent_element()) {
+            dom::append(&self.list, &group);
+        }
         if threads.items.is_empty() {
             dom::words(&self.foot, "small", "", &context.say(Say::NoChats));
         } else if threads.has_more || threads.items.len() > self.length.get() {
@@ -127,6 +134,23 @@ impl Rail {
         if focused.is_some() {
             refocus.or_else(|| self.element.first_element_child()).iter().for_each(dom::focus);
         }
+    }
+
+    /// Groups come in the order of their newest threads, after the threads that have none.
+    fn list_for<'a>(&self, group: &'a str, groups: &mut Vec<(&'a str, Element)>) -> Element {
+        if group.is_empty() {
+            return self.list.clone();
+        }
+        if let Some((_, list)) = groups.iter().find(|(name, _)| *name == group) {
+            return list.clone();
+        }
+        let item = dom::child(&self.list, "li", "group");
+        let heading = dom::words(&item, "div", "group-title eyebrow clipped", group);
+        dom::set_all(&heading, &[("part", "group-title"), ("dir", "auto"), ("title", group)]);
+        let list = dom::child(&item, "ul", "");
+        dom::set(&list, "aria-label", group);
+        groups.push((group, list.clone()));
+        list
     }
 
     fn click(self: &Rc<Self>, event: &Event) {
@@ -157,6 +181,14 @@ impl Rail {
                 self.search.clear();
                 self.ask(Request::New);
             }
+            _ if button.has_attribute("data-message") => {
+                let (store, message) = (store.clone(), dom::get(&button, "data-message"));
+                return self.ask_and(Request::Open(id.clone()), move || {
+                    if store.chat().thread_id == id {
+                        store.signal(Signal::Show(&message));
+                    }
+                });
+            }
             _ => self.ask(Request::Open(id)),
         }
         store.signal(Signal::Follow);
@@ -164,10 +196,10 @@ impl Rail {
     }
 
     fn lengthen(self: &Rc<Self>) {
-        let first_new = self.length.replace(self.length.get() + PAGE) + 1;
+        let first_new = self.length.replace(self.length.get() + PAGE);
         self.shown.take();
         self.clone().draw();
-        let selector = [":nth-child(", &first_new.to_string(), ") > .thread-title"].concat();
+        let selector = ["[data-index=\"", &first_new.to_string(), "\"]"].concat();
         dom::find(&self.list, &selector).iter().for_each(dom::focus);
     }
 
@@ -220,6 +252,9 @@ impl Piece for Rail {
     fn hear(self: Rc<Self>, signal: Signal) {
         if matches!(signal, Signal::Setting("transport" | "server")) {
             self.ask(Request::List);
+        }
+        if signal == Signal::Setting("memory") {
+            self.shown.take();
         }
     }
 }

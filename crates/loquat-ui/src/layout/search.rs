@@ -116,6 +116,9 @@ impl Search {
             let open =
                 dom::action_button(&dom::part(&self.list, "li", "thread"), "thread-title", "open-thread", "");
             dom::set(&open, "value", &js::text(hit, "threadId"));
+            if let Some(key) = js::get(hit, "key").as_string() {
+                dom::set(&open, "data-message", &key);
+            }
             let title = Some(js::text(hit, "title")).filter(|title| !title.is_empty());
             let title = title.unwrap_or_else(|| context.say(Say::NewChat));
             dom::set(&dom::words(&open, "span", "clipped", &title), "dir", "auto");

@@ -2,6 +2,7 @@
 
 mod actions;
 mod announcer;
+mod framing;
 pub mod outline;
 mod plain;
 pub mod rehearsal;
@@ -13,12 +14,14 @@ mod turns;
 mod welcome;
 pub mod widgets;
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use loquat_core::{Changes, Chat};
 use loquat_js::tasks::{Callback, Timer};
-use loquat_js::{Cue, Signal, js};
+use loquat_js::{Signal, js};
+use wasm_bindgen::JsValue;
 use web_sys::{Element, Event, Node, ResizeObserver};
 
 use self::announcer::Announcer;
@@ -29,6 +32,7 @@ use self::turns::Turns;
 use self::welcome::Welcome;
 use crate::context::Context;
 use crate::dom::{self, Listener};
+use crate::history::{self, HISTORY};
 use crate::icons::{self, Icon};
 use crate::selection;
 use crate::stack::{Sight, Stack};
@@ -37,7 +41,7 @@ use crate::surface::Piece;
 
 /// While following, the layout is read only after about this much new content.
 const SURVEY_PIXELS: f32 = 800.0;
-/// This near the start, older messages are asked for.
+/// This near the start, the code for older messages is asked for again.
 const OLDER_PIXELS: f64 = 1500.0;
 /// A round reaches one level deeper or corrects one estimate; a few always suffice.
 const MAX_ROUNDS: usize = 12;
@@ -56,8 +60,11 @@ enum Goal {
 }
 
 pub struct Transcript {
-    context: Rc<Context>,
-    element: Element,
+    pub context: Rc<Context>,
+    this: Weak<Self>,
+    /// What a long history adds, once that has loaded.
+    pub history: RefCell<Option<Rc<dyn Any>>>,
+    pub element: Element,
     content: Element,
     jump_button: Element,
     welcome: Welcome,
@@ -94,6 +101,8 @@ impl Transcript {
                 Callback::new(move |_| owner.upgrade().into_iter().for_each(|this| this.settle(Goal::Stay)));
             Self {
                 context: context.clone(),
+                this: this.clone(),
+                history: RefCell::default(),
                 announcer: RefCell::new(Announcer::new(&frame)),
                 turns: RefCell::default(),
                 mood: Cell::default(),
@@ -134,7 +143,7 @@ impl Transcript {
     }
 
     /// Goes to the end and stays there.
-    fn follow(&self) {
+    pub fn follow(&self) {
         self.scroller.borrow_mut().follow();
         if self.shown_away.get() {
             self.settle(Goal::Stay);
@@ -157,6 +166,7 @@ impl Transcript {
                     turns.find(conversation, Some(row.identity).filter(|_| !changes.replaced)?)
                 });
                 stale = true;
+                self.attend(chat, "");
             }
             for (index, row) in rows.mounted() {
                 let span = turns.span(index);
@@ -166,6 +176,14 @@ impl Transcript {
                 }
             }
         });
+    }
+
+    /// Brings in what a long history needs, if this is one or a message is `sought`.
+    fn attend(&self, chat: &Chat, sought: &str) {
+        if !sought.is_empty() || history::is_wanted(&self.context, chat) {
+            let (this, sought) = (self.this.clone(), JsValue::from(sought));
+            HISTORY.load(Box::new(move || HISTORY.get().into_iter().for_each(|attend| attend(&this, &sought))));
+        }
     }
 
     /// Builds the rows anew, for a setting that changes how they are drawn.
@@ -328,7 +346,7 @@ impl Transcript {
         self.context.unsurveyed.set(0.0);
         self.show_away(scroller.is_away());
         if scroller.is_within(OLDER_PIXELS) {
-            self.context.store.cue(Cue::Older);
+            self.attend(&chat, "");
         }
     }
 
@@ -364,7 +382,11 @@ impl Piece for Transcript {
                 | "without",
             ) => self.remount(),
             Signal::Setting("prompts") => self.welcome.set_prompts(&self.context),
-            Signal::Setting(_) => self.context.stale.set(true),
+            Signal::Setting(_) => {
+                self.context.stale.set(true);
+                self.attend(&self.context.store.chat(), "");
+            }
+            Signal::Show(message) => self.attend(&self.context.store.chat(), message),
             _ => {}
         }
     }

@@ -11,7 +11,7 @@ use super::outline::{Outline, Shape};
 use super::segments::{self, Place, Segments, Widget};
 use super::turns::Identity;
 use super::widgets::{self, Awaited};
-use crate::context::{Context, LINE, Note};
+use crate::context::{Context, LINE, Note, PartId};
 use crate::dom::{self, Line};
 use crate::icons::{self, Icon};
 use crate::parts::PARTS;
@@ -120,6 +120,11 @@ impl Row {
 
     pub fn fill(&mut self, chat: &Chat) -> bool {
         self.segments.fill(chat)
+    }
+
+    /// The view of a part, which is mounted if that `is_wanted`.
+    pub fn view_of(&mut self, chat: &Chat, part: PartId, is_wanted: bool) -> Option<Element> {
+        self.segments.view_of(chat, part, is_wanted)
     }
 
     fn update_editor(&mut self, chat: &Chat) {

@@ -23,6 +23,8 @@ pub struct Scroller {
     element: Element,
     content: Element,
     following: bool,
+    /// The last row is not the end of the conversation, so there is nothing to follow.
+    is_apart: bool,
     /// The position after the last scroll that was accounted for.
     known_top: f64,
     anchor: Option<Anchor>,
@@ -49,7 +51,7 @@ pub enum Movement {
 
 impl Scroller {
     pub fn new(element: Element, content: Element) -> Self {
-        Self { element, content, following: true, known_top: 0.0, anchor: None, slack: None }
+        Self { element, content, following: true, is_apart: false, known_top: 0.0, anchor: None, slack: None }
     }
 
     pub fn is_following(&self) -> bool {
@@ -58,11 +60,33 @@ impl Scroller {
 
     /// Goes to the end and stays there.
     pub fn follow(&mut self) {
+        if self.is_apart {
+            return;
+        }
         (self.following, self.anchor) = (true, None);
         self.unlock();
         if self.known_top != 0.0 {
             self.scroll_to(0.0);
         }
+    }
+
+    pub fn set_apart(&mut self, is_apart: bool) {
+        self.is_apart = is_apart;
+        self.following &= !is_apart;
+    }
+
+    /// Puts `element` this far below the top of the view, and holds it there.
+    pub fn bring(&mut self, element: Element, offset: f64) {
+        self.unlock();
+        let below = element.get_bounding_client_rect().top() - self.element.get_bounding_client_rect().top();
+        self.scroll_to(self.top() + below - offset);
+        (self.following, self.anchor) = (false, None);
+        self.anchor_to(element);
+    }
+
+    /// How far the view is from the first row and from the last, and how far it has moved unobserved.
+    pub fn room(&self) -> [f64; 3] {
+        [self.top() - self.start() - self.slack.unwrap_or(0.0), -self.top(), self.top() - self.known_top]
     }
 
     pub fn go_to_start(&mut self) {
@@ -91,7 +115,7 @@ impl Scroller {
 
     /// Whether the reader has left the end.
     pub fn is_away(&self) -> bool {
-        !self.following && self.known_top != 0.0
+        !self.following && self.known_top != 0.0 || self.is_apart
     }
 
     /// The reader has begun to scroll, though nothing has moved yet. Growth must not cancel that.
@@ -117,7 +141,7 @@ impl Scroller {
         if top > -TOLERANCE {
             self.follow();
         } else {
-            self.following = moved > 0.0 && top >= -FOLLOW_DISTANCE;
+            self.following = moved > 0.0 && top >= -FOLLOW_DISTANCE && !self.is_apart;
             self.lock();
         }
         if moved.abs() <= f64::from(self.element.client_height()) {
@@ -210,6 +234,6 @@ impl Scroller {
     fn scroll_to(&mut self, top: f64) {
         js::set(&self.element, "scrollTop", &top.into());
         self.known_top = self.top();
-        self.following = self.known_top > -TOLERANCE;
+        self.following = self.known_top > -TOLERANCE && !self.is_apart;
     }
 }

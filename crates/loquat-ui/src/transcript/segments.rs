@@ -140,6 +140,18 @@ impl Segments {
         self.views.survey(sight)
     }
 
+    /// The view that has a part, or else the last before it. It is mounted if that `is_wanted`.
+    pub fn view_of(&mut self, chat: &Chat, part: PartId, is_wanted: bool) -> Option<Element> {
+        let order = |(key, index): PartId| (chat.conversation.position(key), index);
+        let is_reached = |(shape, first)| shape != Shape::Sources && order(first) <= order(part);
+        let index = (0..self.len()).rfind(|&index| self.outline.identity(index).is_some_and(is_reached))?;
+        if is_wanted {
+            self.views.want(index);
+            self.fill_own(chat);
+        }
+        Some(self.views.get(index)?.element().clone())
+    }
+
     fn fill_own(&mut self, chat: &Chat) -> bool {
         let Self { context, outline, views, container, make } = self;
         views.fill(&mut |index| {

@@ -26,6 +26,8 @@ impl Identity {
 pub struct Turns {
     starts: Vec<usize>,
     end: usize,
+    /// How many messages at the start and at the end of the path are outside the window.
+    pub left_out: [usize; 2],
 }
 
 impl Turns {
@@ -37,6 +39,11 @@ impl Turns {
     pub fn span(&self, row: usize) -> Range<usize> {
         let start = |row| self.starts.get(row).copied().unwrap_or(self.end);
         start(row)..start(row + 1)
+    }
+
+    /// The row that has the message at `position`.
+    pub fn row_of(&self, position: usize) -> Option<usize> {
+        self.starts.partition_point(|start| *start <= position).checked_sub(1).filter(|_| position < self.end)
     }
 
     pub fn find(&self, conversation: &Conversation, identity: Identity) -> Option<usize> {
@@ -57,12 +64,13 @@ impl Turns {
         let from = written.chain(moved).chain([self.end]).min().unwrap_or_default();
         let kept = self.starts.partition_point(|start| *start < from);
         let old = self.starts.split_off(kept);
-        self.end = conversation.path().len();
-        let begins = |&at: &usize| at == 0 || asks(conversation, at) || asks(conversation, at - 1);
-        self.starts.extend((from..self.end).filter(begins));
+        let [first, later] = self.left_out;
+        self.end = conversation.path().len().saturating_sub(later);
+        let begins = |&at: &usize| at == first || asks(conversation, at) || asks(conversation, at - 1);
+        self.starts.extend((from.max(first)..self.end).filter(begins));
         // A version that came to nothing still needs a row, from which to get back to the others.
         let is_unanswered = self.end > 0 && asks(conversation, self.end - 1) && !chat.is_running();
-        if is_unanswered && !conversation.versions(self.end).is_empty() {
+        if is_unanswered && later == 0 && !conversation.versions(self.end).is_empty() {
             self.starts.push(self.end);
         }
         (moved.is_some() || self.starts[kept..] != old).then_some(kept)
