@@ -45,6 +45,23 @@
  * @property {Record<string, { description?: string, schema?: object, call(args: any): unknown }>} [functions]
  */
 /** @typedef {{ name: string, surfaceId: string, sourceComponentId: string, timestamp: string, context: any, userMessage?: string }} Action */
+/** @typedef {{ messages: Message[], position?: number, total?: number, before?: string | boolean | null, after?: string | boolean | null }} HistoryPage */
+/** @typedef {{ hits: { messageId: string, position?: number }[], total?: number }} HistoryHits */
+/** @typedef {{ totalCount: number, oldestTs?: number | string, newestTs?: number | string }} HistoryStats */
+/**
+ * Where a host keeps a history that is too long to hand over whole.
+ * @typedef {object} DataSource
+ * @property {(request: { threadId: string, limit: number, before?: string, after?: string, at?: number, since?: number }) => HistoryPage | Promise<HistoryPage>} page
+ * @property {(request: { threadId: string, limit: number, messageId: string }) => HistoryPage | null | Promise<HistoryPage | null>} [turn]
+ * @property {(request: { threadId: string, limit: number, query: string, before?: number }) => HistoryHits | Promise<HistoryHits>} [search]
+ * @property {(request: { threadId: string }) => HistoryStats | Promise<HistoryStats>} [stats]
+ */
+/**
+ * @typedef {Partial<Record<'messageCountThreshold' | 'messageAgeDays' | 'smallChatMessageCount' | 'loadMoreMessageCount'
+ *   | 'maxWindowMessageCount' | 'initialPageMessageCount' | 'pageMessageCount' | 'boundaryTriggerPx' | 'estimatedRowHeightPx'
+ *   | 'virtualBufferRows' | 'jumpToStartConfirmMessageCount', number>>
+ *   & { confirm?: (request: { threadId: string, totalCount?: number }) => boolean | Promise<boolean> }} HistoryWindow
+ */
 /** @typedef {{ role: 'user' | 'developer', content: unknown } | void} Reply */
 /**
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
@@ -71,8 +88,7 @@
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
-/** @import { DataSource, HistoryWindow } from './history.js' */
-/** @import { History, Options, Store } from './core.js' */
+/** @import { History, Message, Options, Store } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {

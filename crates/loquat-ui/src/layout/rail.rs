@@ -183,7 +183,7 @@ impl Rail {
             }
             _ if button.has_attribute("data-message") => {
                 let (store, message) = (store.clone(), dom::get(&button, "data-message"));
-                return self.ask_and(Request::Open(id.clone()), move || {
+                self.ask_and(Request::Open(id.clone()), move || {
                     if store.chat().thread_id == id {
                         store.signal(Signal::Show(&message));
                     }

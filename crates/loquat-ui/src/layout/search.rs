@@ -12,10 +12,9 @@ use web_sys::Element;
 
 use crate::context::Context;
 use crate::dom::{self, Listener};
-use crate::icons::Icon;
+use crate::icons::{Icon, LENS};
 use crate::strings::Say;
 
-const LENS: &str = "M7 11.5a4.5 4.5 0 1 0 0-9 4.5 4.5 0 0 0 0 9m3.3-1.2 3.2 3.2";
 /// Typing has paused once it has been quiet this long.
 const PAUSE_MILLIS: u64 = 150;
 /// How many characters of a snippet are shown before its first match, so that this is in view.

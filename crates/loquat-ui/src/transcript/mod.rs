@@ -25,6 +25,7 @@ use wasm_bindgen::JsValue;
 use web_sys::{Element, Event, Node, ResizeObserver};
 
 use self::announcer::Announcer;
+pub use self::framing::Stand;
 use self::row::Row;
 use self::scroller::{Movement, Scroller};
 use self::status::Status;
