@@ -19,6 +19,7 @@ usage: cargo xtask COMMAND
   dist           build dist/web, the release binary and the npm tarball
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
+  bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         ["web"] => dist::web(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
+        ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),

@@ -1,17 +1,31 @@
-// Gives each thread a URL, and the tab and the bar its title.
+// Gives each thread and each message a URL, and the tab and the bar its title.
 import { ready } from './loquat.js';
 
 const chat = /** @type {import('../../../packages/loquat/src/loquat.js').LoquatChat} */ (document.querySelector('loquat-chat'));
 const appTitle = document.title;
-const inUrl = () => new URLSearchParams(location.search).get('thread');
+const inUrl = (name = 'thread') => new URLSearchParams(location.search).get(name);
+/** A conversation of up to this many messages offers no links, and so loads no code for them. */
+const SHORT = 30;
+
+/** @param {{ threadId: string, messageId: string, key?: string }} message */
+const linkTo = ({ threadId, messageId, key }) => `?${new URLSearchParams({ thread: threadId, message: key ?? messageId })}`;
 
 /** The thread that this entry of the history shows. An empty one is not in the URL. */
 let shown = inUrl();
-if (shown) chat.setAttribute('thread', shown);
+if (shown) showAddress();
+
+function showAddress() {
+  Object.assign(chat, { thread: shown, message: inUrl('message') });
+}
+
+chat.addEventListener('loquat-message', (event) => {
+  const { detail } = /** @type {CustomEvent} */ (event);
+  if (detail.found) history.replaceState(null, '', linkTo(detail));
+});
 
 addEventListener('popstate', () => {
   shown = inUrl();
-  if (shown) return chat.setAttribute('thread', shown);
+  if (shown) return showAddress();
   chat.removeAttribute('thread');
   return chat.store?.newThread();
 });
@@ -29,6 +43,8 @@ store.subscribe((changes) => {
   if (chat.getAttribute('heading') !== (title ?? null)) Reflect.set(chat, 'heading', title);
   const named = messages.length > 0 || threadId === inUrl() ? threadId : null;
   const url = named ? `?${new URLSearchParams({ thread: named })}` : location.pathname;
+  if (messages.length > SHORT && !Reflect.get(chat, 'messageLink')) Reflect.set(chat, 'messageLink', linkTo);
+  if (named !== inUrl()) chat.removeAttribute('message');
   if (named !== inUrl()) history[shown && shown !== threadId ? 'pushState' : 'replaceState'](null, '', url);
   shown = threadId;
 });

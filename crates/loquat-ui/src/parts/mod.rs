@@ -10,6 +10,7 @@ mod questions;
 mod sources;
 mod thinking;
 mod tool;
+pub mod words;
 
 use std::rc::Rc;
 
