@@ -4,6 +4,7 @@
 //! CLI reach the same conversation from the same events.
 
 mod a2ui;
+mod asking;
 #[cfg(feature = "attachments")]
 pub mod attachment;
 mod branch;
@@ -16,16 +17,20 @@ mod event;
 mod extension;
 pub mod history;
 mod input;
+mod mark;
 mod message;
+mod open;
 mod patch;
 mod phase;
 mod reducer;
 mod run;
+pub mod schema;
 mod snapshot;
 mod stored;
 pub mod work;
 
-pub use a2ui::{A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
+pub use a2ui::{A2UI_ACTION, A2UI_ACTIVITY, A2UI_EARLIER, A2UI_LISTS};
+pub use asking::*;
 pub use branch::*;
 pub use card::*;
 pub use chat::*;
@@ -35,7 +40,9 @@ pub use draft::*;
 pub use event::*;
 pub use extension::*;
 pub use input::*;
+pub use mark::*;
 pub use message::*;
+pub use open::*;
 pub use phase::*;
 pub use run::*;
 pub use stored::*;

@@ -7,6 +7,7 @@ mod formats;
 mod handle;
 pub mod history;
 mod http;
+pub mod interaction;
 pub mod js;
 mod link;
 mod listeners;

@@ -3,6 +3,7 @@
 //! Invariant: the DOM is built from nodes, never from an HTML string, and no input causes a panic.
 
 mod a2ui;
+mod asking;
 mod composer;
 mod context;
 mod copy;
@@ -11,6 +12,7 @@ mod element;
 mod history;
 mod hosted;
 mod icons;
+mod inspector;
 mod layout;
 mod lazy;
 mod markdown;
@@ -23,6 +25,7 @@ mod strings;
 mod styles;
 mod surface;
 mod transcript;
+mod words;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -17,6 +17,7 @@ use crate::app::{self, Source};
 use crate::{assets, cli, data};
 
 pub fn run(options: cli::Serve) -> Result<()> {
+    assets::ensure_present()?;
     tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
     tokio::runtime::Runtime::new()?.block_on(serve(options))
 }
@@ -77,6 +78,9 @@ fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
             Upstream::new(url, options.protocol, headers).context("cannot set up a client for the agent")?;
         let source = Source::Upstream(upstream.name().into());
         return Ok((Box::new(upstream.remembering(options.agent_memory)), source));
+    }
+    if let Some((agent, source)) = options.acp.agent(|| data::folder(options.data.clone(), false))? {
+        return Ok((Box::new(agent), source));
     }
     if let Some(path) = &options.replay {
         let recording = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -36,7 +36,9 @@ fn a_setting_that_is_out_of_range_is_named() {
 
 #[test]
 fn only_a_history_that_is_both_long_and_old_has_an_old_layer() {
-    let opening = |policy: Policy, total, days: i64| policy.opening(Some(Extent { total, times: Some([0, days * DAY]) }));
+    let opening = |policy: Policy, total, days: i64| {
+        policy.opening(Some(Extent { total, times: Some([0, days * DAY]) }))
+    };
     let (usual, plain) = (Policy::default(), Opening { limit: 100, old_layer: None });
     assert_eq!([usual.opening(None), opening(usual, 500, 30), opening(usual, 501, 7)], [plain; 3]);
     assert_eq!(opening(usual, 501, 8).old_layer, Some(OldLayer { since: DAY, recent_count: 500 }));
@@ -65,8 +67,13 @@ fn a_window_slides_over_all_of_a_history_and_keeps_what_is_in_view() {
         for upward in [true, false] {
             while if upward { window.start > 0 } else { window.end < 3_000 } {
                 let (grown, in_view) = match upward {
-                    true => (window.start.saturating_sub(policy.step())..window.end, window.start..window.start + 5),
-                    false => (window.start..(window.end + policy.step()).min(3_000), window.end - 5..window.end),
+                    true => (
+                        window.start.saturating_sub(policy.step())..window.end,
+                        window.start..window.start + 5,
+                    ),
+                    false => {
+                        (window.start..(window.end + policy.step()).min(3_000), window.end - 5..window.end)
+                    }
                 };
                 let next = policy.fit(&conversation, grown, in_view.clone());
                 assert!(next != window && next.len() <= most as usize, "{window:?} to {next:?}");
@@ -96,7 +103,8 @@ fn versions_stay_with_their_message_while_pages_come_and_go() {
 fn an_agent_never_gets_a_history_with_a_gap() {
     let sent = |act: fn(&mut Chat)| {
         let mut chat = chat();
-        chat.conversation.splice_page(0..0, ["q1", "a2", "q3", "q8", "a9"].map(|id| stored(id, 1, &[])).into());
+        chat.conversation
+            .splice_page(0..0, ["q1", "a2", "q3", "q8", "a9"].map(|id| stored(id, 1, &[])).into());
         chat.conversation.set_gap(Some((3, 7)));
         act(&mut chat);
         let texts = runs(&mut chat)[0].messages.iter().map(Message::text).collect::<Vec<_>>();
@@ -115,7 +123,12 @@ fn words_match_at_the_start_of_a_word_or_anywhere_in_a_script_without_spaces() {
         other => Letter::Plain(other),
     };
     let found = |words, text: &'static str| {
-        Query::new(words, fold).unwrap().places_in(text).into_iter().map(|place| &text[place]).collect::<Vec<_>>()
+        Query::new(words, fold)
+            .unwrap()
+            .places_in(text)
+            .into_iter()
+            .map(|place| &text[place])
+            .collect::<Vec<_>>()
     };
     assert_eq!(found("café", "CAFÉ—cafe\u{301}s decafe caf"), ["CAFÉ", "cafe\u{301}"]);
     assert_eq!(found("枇杷 fig", "吃枇杷figs"), ["枇杷", "fig"]);

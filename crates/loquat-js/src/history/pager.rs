@@ -72,7 +72,8 @@ impl Pager {
 
     /// Whether the store's history now comes from elsewhere.
     pub fn is_outdated(&self) -> bool {
-        self.is_hosted != Self::is_hosted(&self.store) || self.source.is_none() && Self::of(&self.store).is_paged()
+        self.is_hosted != Self::is_hosted(&self.store)
+            || self.source.is_none() && Self::of(&self.store).is_paged()
     }
 
     /// Whether there is a source.
@@ -126,7 +127,8 @@ impl Pager {
             Target::At(position) => {
                 let after = conversation.gap().map_or(length, |(after, _)| after);
                 [0..after, after..length].into_iter().find_map(|stretch| {
-                    let index = stretch.start + position.checked_sub(self.reckon(conversation, stretch.start))?;
+                    let index =
+                        stretch.start + position.checked_sub(self.reckon(conversation, stretch.start))?;
                     stretch.contains(&index).then_some(index)
                 })
             }
@@ -141,7 +143,11 @@ impl Pager {
         }
     }
 
-    pub(super) fn ask(&self, method: &'static str, fields: &[(&str, &JsValue)]) -> Option<js::Later<JsValue>> {
+    pub(super) fn ask(
+        &self,
+        method: &'static str,
+        fields: &[(&str, &JsValue)],
+    ) -> Option<js::Later<JsValue>> {
         let request = js::strings(&[("threadId", Some(&self.thread))]);
         for (name, value) in fields.iter().filter(|(_, value)| !value.is_undefined()) {
             js::set(&request, name, value);
@@ -166,7 +172,8 @@ impl Pager {
             let date = server::construct("Date", &[&Some(js::get(&stats, name)).filter(|it| !it.is_null())?]);
             js::call_method(&date.ok()?, "getTime", &[]).ok()?.as_f64().filter(|time| !time.is_nan())
         };
-        let times = time("oldestTs").zip(time("newestTs")).map(|(oldest, newest)| [oldest as i64, newest as i64]);
+        let times =
+            time("oldestTs").zip(time("newestTs")).map(|(oldest, newest)| [oldest as i64, newest as i64]);
         Some(Extent { total: whole(&stats, "totalCount")?, times })
     }
 
@@ -197,11 +204,17 @@ impl Pager {
     ///
     /// # Errors
     /// What the source threw.
-    pub async fn older(self: &Rc<Self>, limit: usize, since: Option<i64>, total: Option<usize>) -> Outcome<Option<usize>> {
+    pub async fn older(
+        self: &Rc<Self>,
+        limit: usize,
+        since: Option<i64>,
+        total: Option<usize>,
+    ) -> Outcome<Option<usize>> {
         let (ticket, first) = (self.ticket.get(), self.neighbour(0));
         let before = first.as_ref().map(|(_, name)| name.as_str()).into();
         let since = JsValue::from(since.map(|since| since as f64));
-        let mut slice = self.page(&[("before", &before), ("limit", &number(limit)), ("since", &since)]).await?;
+        let mut slice =
+            self.page(&[("before", &before), ("limit", &number(limit)), ("since", &since)]).await?;
         Ok(self.write(ticket, move |this, conversation| {
             if conversation.path().first() != first.as_ref().map(|(key, _)| key) {
                 return None;
@@ -209,7 +222,8 @@ impl Pager {
             let is_short = slice.messages.len() < limit && since.is_undefined();
             cut_at_known(&mut slice, conversation, 0);
             let end = if first.is_none() { total } else { this.position_of(conversation, 0) };
-            let mut position = slice.place(end.and_then(|end| end.checked_sub(slice.messages.len())), is_short);
+            let mut position =
+                slice.place(end.and_then(|end| end.checked_sub(slice.messages.len())), is_short);
             if slice.messages.is_empty() && since.is_undefined() {
                 position = 0;
             }
@@ -257,13 +271,15 @@ impl Pager {
             Target::At(at) => {
                 self.page(&[("at", &number(at.saturating_sub(limit / 2))), ("limit", &number(limit))]).await?
             }
-            Target::Named(name) => match self.ask("turn", &[("messageId", &name.into()), ("limit", &number(limit))]) {
-                None => return Ok(false),
-                Some(answer) => match answer.await? {
-                    none if none.is_null_or_undefined() => return Ok(true),
-                    page => Slice::read(&page)?,
-                },
-            },
+            Target::Named(name) => {
+                match self.ask("turn", &[("messageId", &name.into()), ("limit", &number(limit))]) {
+                    None => return Ok(false),
+                    Some(answer) => match answer.await? {
+                        none if none.is_null_or_undefined() => return Ok(true),
+                        page => Slice::read(&page)?,
+                    },
+                }
+            }
         };
         // A message of another version is on no page.
         if let Target::Named(name) = target

@@ -42,10 +42,17 @@ impl Pager {
     ///
     /// # Errors
     /// What the source threw.
-    pub async fn search(&self, words: &str, before: Option<usize>, is_wanted: &dyn Fn() -> bool) -> Result<Found, JsValue> {
+    pub async fn search(
+        &self,
+        words: &str,
+        before: Option<usize>,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<Found, JsValue> {
         let Some(query) = query_of(words) else { return Ok(Found::default()) };
         let (before, limit) = (before.map(number).into(), number(HITS_AT_ONCE));
-        let Some(answer) = self.ask("search", &[("query", &words.into()), ("before", &before), ("limit", &limit)]) else {
+        let Some(answer) =
+            self.ask("search", &[("query", &words.into()), ("before", &before), ("limit", &limit)])
+        else {
             return Ok(self.scan(&query, is_wanted).await);
         };
         let answer = answer.await?;
@@ -72,11 +79,15 @@ impl Pager {
         while let Some(key) = keys.pop() {
             // The keys may be those of a conversation that has been replaced since.
             let index = Some(keys.len()).filter(|index| conversation.path().get(*index) == Some(&key));
-            let Some(index) = index.or_else(|| self.is_paged().then(|| conversation.path().iter().position(|&it| it == key))?) else {
+            let Some(index) = index
+                .or_else(|| self.is_paged().then(|| conversation.path().iter().position(|&it| it == key))?)
+            else {
                 continue;
             };
             let entry = conversation.entry(key);
-            if matches!(entry.message.role, Role::User | Role::Assistant) && query.is_in(entry.message.texts()) {
+            if matches!(entry.message.role, Role::User | Role::Assistant)
+                && query.is_in(entry.message.texts())
+            {
                 // Ids repeat, but a source that cannot search may not count either.
                 let target = if self.is_paged() { Target::Named(name_of(entry)) } else { Target::At(index) };
                 hits.push(Hit { target, position: self.position_of(conversation, index) });

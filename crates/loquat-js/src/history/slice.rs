@@ -22,9 +22,15 @@ impl Slice {
             return Err(js::error(&["A page must be an object with a list of messages."]));
         }
         let (messages, position) = (read_messages(page), whole(page, "position"));
-        let said = |name| Some(js::get(page, name)).filter(|cursor| !cursor.is_undefined()).map(|it| it.is_truthy());
-        let newer = position.zip(whole(page, "total")).map(|(position, total)| position + messages.len() < total);
-        Ok(Self { more: [said("before").or(position.map(|at| at > 0)), said("after").or(newer)], messages, position })
+        let said =
+            |name| Some(js::get(page, name)).filter(|cursor| !cursor.is_undefined()).map(|it| it.is_truthy());
+        let newer =
+            position.zip(whole(page, "total")).map(|(position, total)| position + messages.len() < total);
+        Ok(Self {
+            more: [said("before").or(position.map(|at| at > 0)), said("after").or(newer)],
+            messages,
+            position,
+        })
     }
 
     /// Its position, given a guess. A source that says nothing has older messages until a page `is_short`.

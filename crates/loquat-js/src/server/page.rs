@@ -35,7 +35,12 @@ impl Page {
     /// The newest messages, from the start of a turn unless that is very far back.
     ///
     /// It goes on to older pages until it has a question that `joins` takes, by its number and position.
-    pub async fn load(api: &Api, thread: &str, length: usize, joins: &dyn Fn(u32, usize) -> bool) -> Answer<Self> {
+    pub async fn load(
+        api: &Api,
+        thread: &str,
+        length: usize,
+        joins: &dyn Fn(u32, usize) -> bool,
+    ) -> Answer<Self> {
         let mut page = Self::one(api, thread, None, length).await?;
         while page.position > 0 {
             let count = page.messages.len();
@@ -45,7 +50,8 @@ impl Page {
             let is_joint = |(at, stored): &(usize, &Stored)| joins(stored.number, page.position + at);
             let asks = |(_, stored): &(usize, &Stored)| stored.message.role == Role::User;
             let start = near().filter(asks).find(is_joint).map(|(at, _)| at);
-            let start = start.or_else(|| near().filter(|_| count > MAX_TURN).find(is_joint).map(|(at, _)| at));
+            let start =
+                start.or_else(|| near().filter(|_| count > MAX_TURN).find(is_joint).map(|(at, _)| at));
             if let Some(start) = start.or(is_enough.then_some(0)) {
                 page.messages.drain(..start);
                 page.position += start;

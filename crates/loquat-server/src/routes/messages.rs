@@ -66,7 +66,8 @@ pub async fn page(State(runs): Shared, name: Name, query: Query) -> Answer {
 }
 
 pub async fn search(State(runs): Shared, name: Name, query: Query) -> Answer {
-    let (words, before, limit) = (query.get("q").unwrap_or_default(), query.position("before")?, query.limit()?);
+    let (words, before, limit) =
+        (query.get("q").unwrap_or_default(), query.position("before")?, query.limit()?);
     let found = runs.store.read(move |sql| {
         let thread = threads::get(sql, &name)?;
         search::in_thread(sql, &thread, &words, before.unwrap_or(usize::MAX).min(thread.length), limit)

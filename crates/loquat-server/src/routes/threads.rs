@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use super::request::{Query, bad, object};
 use super::{Answer, Shared, json_of};
 use crate::Owner;
-use crate::store::{messages, search};
+use crate::scope::scoped;
 use crate::store::threads::{self, MAX_TITLE_CHARS, Name, Thread};
+use crate::store::{messages, search};
 
 pub async fn list(State(runs): Shared, owner: Owner, query: Query) -> Answer {
     let cursor = |cursor: String| {
@@ -56,6 +57,7 @@ pub async fn rename(State(runs): Shared, name: Name, request: Request) -> Answer
 pub async fn delete(State(runs): Shared, name: Name) -> Answer {
     // A run that cannot be stored as stopped has stopped all the same, and finds its thread gone.
     let _ = runs.cancel(name.clone(), None).await;
+    runs.agent.forget(&scoped(&name.owner, &name.id)).await;
     // First, so that a failure can be retried; and a thread may have uploads before it exists.
     if let Some(attachments) = &runs.settings.attachments {
         attachments.delete_thread(&name.owner, &name.id).await?;
@@ -73,10 +75,13 @@ pub async fn stats(State(runs): Shared, name: Name, query: Query) -> Answer {
     let is_brief = query.get("brief").is_some_and(|brief| brief.eq_ignore_ascii_case("true"));
     let stats = runs.store.read(move |sql| {
         let thread = threads::get(sql, &name)?;
-        let mut stats = if is_brief { json!({}) } else { threads::stats(sql, &name.owner, Some(thread.key))? };
+        let mut stats =
+            if is_brief { json!({}) } else { threads::stats(sql, &name.owner, Some(thread.key))? };
         stats["totalCount"] = thread.length.into();
         if let Some(last) = thread.length.checked_sub(1) {
-            for (name, position, usual) in [("oldestTs", 0, thread.created), ("newestTs", last, thread.updated)] {
+            for (name, position, usual) in
+                [("oldestTs", 0, thread.created), ("newestTs", last, thread.updated)]
+            {
                 let time = messages::active_at(sql, &thread, position)?.and_then(|node| node.time());
                 stats[name] = time.unwrap_or(usual).into();
             }

@@ -33,7 +33,10 @@ async fn a_page_is_found_from_either_side(place: Place) {
         assert_eq!(place, [json!(position), json!(10), before, after], "{query}");
     }
     for query in ["at=-1", "at=x", "at=1&after=m1"] {
-        assert_eq!(server.refusal(&format!("GET /threads/t/messages?{query}"), NULL).await, "400 bad_request");
+        assert_eq!(
+            server.refusal(&format!("GET /threads/t/messages?{query}"), NULL).await,
+            "400 bad_request"
+        );
     }
     assert_eq!(server.refusal("GET /threads/t/messages?around=x", NULL).await, "404 message_not_found");
 }
@@ -47,7 +50,10 @@ async fn a_thread_is_searched_along_its_active_path(place: Place) {
     let found = async |query: &str| {
         let found = server.get(&format!("/threads/t/search?{query}")).await;
         let hits = found["hits"].as_array().unwrap().iter();
-        json!([hits.map(|hit| json!([hit["key"], hit["position"], hit["snippet"]])).collect::<Value>(), found["total"]])
+        json!([
+            hits.map(|hit| json!([hit["key"], hit["position"], hit["snippet"]])).collect::<Value>(),
+            found["total"]
+        ])
     };
     assert_eq!(found("q=FIG&limit=2").await, json!([[["~6", 3, "Or figs"], ["~2", 1, "Ripe fígs"]], 3]));
     assert_eq!(found("q=fig&before=1").await, json!([[["~1", 0, "Figs?"]], 1]));

@@ -40,14 +40,20 @@ impl Edges {
         dom::insert(&column, &ends[0], Some(rows));
         let note = dom::part(aids, "div", "history-note");
         dom::set(&note, "aria-live", "polite");
-        Self { context: context.clone(), ends: ends.map(|end| (end, RefCell::default())), note, clearing: RefCell::default() }
+        Self {
+            context: context.clone(),
+            ends: ends.map(|end| (end, RefCell::default())),
+            note,
+            clearing: RefCell::default(),
+        }
     }
 
     /// Returns whether either has changed.
     pub fn update(&self, history: &History) -> bool {
         let (journey, policy) = (&history.journey, history.policy.get());
         let state_of = |way| {
-            let failed = journey.failed.get().map(|failed| if failed == Way::Initial { Way::Older } else { failed });
+            let failed =
+                journey.failed.get().map(|failed| if failed == Way::Initial { Way::Older } else { failed });
             match way {
                 _ if !history.has_more(way) => State::Absent,
                 _ if failed == Some(way) && journey.way.get().is_none() => State::Failed,
@@ -60,7 +66,9 @@ impl Edges {
             }
         };
         let mut changed = false;
-        for ((end, shown), (way, action)) in self.ends.iter().zip([(Way::Older, "older"), (Way::Newer, "newer")]) {
+        for ((end, shown), (way, action)) in
+            self.ends.iter().zip([(Way::Older, "older"), (Way::Newer, "newer")])
+        {
             let wanted = (state_of(way), policy.estimated_row_height_px);
             if shown.replace(wanted) != wanted {
                 self.draw(end, wanted, action);

@@ -54,7 +54,10 @@ impl Find {
         dom::set_all(&bar, &[("role", "search"), ("aria-label", &name)]);
         let field = dom::child(&bar, "input", "");
         let hint = say(context, words::FIND_HINT);
-        dom::set_all(&field, &[("type", "search"), ("aria-label", &name), ("placeholder", &hint), ("dir", "auto")]);
+        dom::set_all(
+            &field,
+            &[("type", "search"), ("aria-label", &name), ("placeholder", &hint), ("dir", "auto")],
+        );
         let tally = dom::child(&bar, "small", "tally");
         dom::set(&tally, "aria-live", "polite");
         let steps = [("older-hit", words::OLDER_HIT), ("newer-hit", words::NEWER_HIT)]
@@ -106,7 +109,8 @@ impl Find {
         let held = |name| js::get(event, name).is_truthy();
         let platform = js::text(&js::get(&js_sys::global(), "navigator"), "platform");
         // On Apple's systems Control+F moves the caret.
-        let modifier = if platform.starts_with("Mac") || platform.starts_with("iP") { "metaKey" } else { "ctrlKey" };
+        let modifier =
+            if platform.starts_with("Mac") || platform.starts_with("iP") { "metaKey" } else { "ctrlKey" };
         let is_pressed = js::text(event, "key").eq_ignore_ascii_case("f") && held(modifier);
         let is_ours = is_pressed && !held("shiftKey") && !held("altKey") && !event.default_prevented();
         let is_offered = self.is_open() || !self.opener.has_attribute("hidden");
@@ -227,7 +231,12 @@ impl Find {
         let (context, none) = (&self.context, wasm_bindgen::JsValue::UNDEFINED);
         let mut tally = match found.total {
             0 => say(context, words::NO_HITS),
-            total => [&local(context, &(index as u32 + 1).into(), &none), " ", &count(context, words::OF, total as u64)].concat(),
+            total => [
+                &local(context, &(index as u32 + 1).into(), &none),
+                " ",
+                &count(context, words::OF, total as u64),
+            ]
+            .concat(),
         };
         if found.is_partial {
             tally = [tally, say(context, words::PARTIAL)].join(" ");
@@ -287,7 +296,8 @@ impl Find {
         };
         let view = transcript.seek(part, &guess)?;
         self.mark(history);
-        let bounds = self.marks.borrow().current().map(|range| js::call_method(range, "getBoundingClientRect", &[]));
+        let bounds =
+            self.marks.borrow().current().map(|range| js::call_method(range, "getBoundingClientRect", &[]));
         let top = bounds.and_then(Result::ok).filter(|bounds| js::get(bounds, "height").is_truthy());
         let Some(top) = top.and_then(|bounds| js::get(&bounds, "top").as_f64()) else {
             history.edges.point_at(&view);

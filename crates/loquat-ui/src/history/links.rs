@@ -12,7 +12,8 @@ use crate::context::Context;
 use crate::dom;
 use crate::parts::words::say;
 
-const CHAIN: &str = "m6.5 9.5 3-3M7.3 4.3l.9-.9a3.1 3.1 0 0 1 4.4 4.4l-.9.9M8.7 11.7l-.9.9a3.1 3.1 0 0 1-4.4-4.4l.9-.9";
+const CHAIN: &str =
+    "m6.5 9.5 3-3M7.3 4.3l.9-.9a3.1 3.1 0 0 1 4.4 4.4l-.9.9M8.7 11.7l-.9.9a3.1 3.1 0 0 1-4.4-4.4l.9-.9";
 
 /// Gives each row its button if the host makes links, and else takes it away.
 pub fn offer(context: &Context, rows: &Element) {
@@ -26,19 +27,23 @@ pub fn offer(context: &Context, rows: &Element) {
 }
 
 pub fn copy(history: &Rc<History>, button: &Element) {
-    let index = button.parent_element().and_then(|actions| dom::get(&actions, "data-at").parse::<usize>().ok());
+    let index =
+        button.parent_element().and_then(|actions| dom::get(&actions, "data-at").parse::<usize>().ok());
     let key = index.and_then(|index| history.context.store.chat().conversation.path().get(index).copied());
     let Some(message) = key.map(|key| history.describe(key)) else { return };
     let history = history.clone();
     // The host's function runs outside this task, and soon enough that the click still allows a copy.
     spawn_local(async move {
         let link = js::call(&history.context.setting("messageLink"), &JsValue::UNDEFINED, &[&message]);
-        let link = link.inspect_err(js::report).ok().and_then(|link| {
-            js::resolve(&link.as_string().or_else(|| js::get(&link, "href").as_string())?)
-        });
+        let link = link
+            .inspect_err(js::report)
+            .ok()
+            .and_then(|link| js::resolve(&link.as_string().or_else(|| js::get(&link, "href").as_string())?));
         let clipboard = js::get(&js::get(&js_sys::global(), "navigator"), "clipboard");
         let is_copied = match link {
-            Some(link) => js::settled(js::call_method(&clipboard, "writeText", &[&link.href().into()])).await.is_ok(),
+            Some(link) => {
+                js::settled(js::call_method(&clipboard, "writeText", &[&link.href().into()])).await.is_ok()
+            }
             None => false,
         };
         tasks::run(move || history.edges.tell(if is_copied { words::COPIED } else { words::NOT_COPIED }));

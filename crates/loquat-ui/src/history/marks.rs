@@ -22,7 +22,8 @@ impl Marks {
     pub fn new(query: &Query, rows: &Element, current: Option<&Element>) -> Self {
         let mut marks = Self::default();
         let document = dom::document();
-        let walker = js::call_method(&document, "createTreeWalker", &[rows, &SHOW_TEXT.into()]).unwrap_or_default();
+        let walker =
+            js::call_method(&document, "createTreeWalker", &[rows, &SHOW_TEXT.into()]).unwrap_or_default();
         while let Some(node) = js::call_method(&walker, "nextNode", &[]).ok().filter(JsValue::is_object) {
             let text = js::text(&node, "data");
             let places = query.places_in(&text);
@@ -30,7 +31,8 @@ impl Marks {
             if places.is_empty() || parent().closest(".message").ok().flatten().is_none() {
                 continue;
             }
-            let ranges = &mut marks.0[usize::from(current.is_some_and(|view| view.contains(Some(&parent()))))];
+            let ranges =
+                &mut marks.0[usize::from(current.is_some_and(|view| view.contains(Some(&parent()))))];
             let (mut passed, mut units) = (0, 0);
             for place in places.into_iter().take(MAX_MARKS - ranges.len()) {
                 units += text[passed..place.start].encode_utf16().count() as u32;

@@ -46,7 +46,8 @@ impl Minimap {
     pub fn new(context: &Rc<Context>, history: &Weak<History>, aids: &Element) -> Rc<Self> {
         let element = dom::part(aids, "div", "minimap");
         let name = say(context, words::MINIMAP);
-        let role = [("role", "slider"), ("aria-orientation", "vertical"), ("aria-valuemin", "1"), ("tabindex", "0")];
+        let role =
+            [("role", "slider"), ("aria-orientation", "vertical"), ("aria-valuemin", "1"), ("tabindex", "0")];
         dom::set_all(&element, &role);
         dom::set(&element, "aria-label", &name);
         dom::show(&element, false);
@@ -111,7 +112,9 @@ impl Minimap {
             return;
         }
         let seen = history.window.borrow().in_view(conversation);
-        let Some((first, length)) = seen.and_then(|seen| Some((position(seen.start)?, seen.len()))) else { return };
+        let Some((first, length)) = seen.and_then(|seen| Some((position(seen.start)?, seen.len()))) else {
+            return;
+        };
         // A message lands a little below the top, so the next key must go on from where the last one aimed.
         self.aim.set(self.aim.get().filter(|aim| (first..first + length).contains(aim)));
         self.span(&self.thumb, first, length);
@@ -165,7 +168,8 @@ impl Minimap {
 
     fn pointed(self: &Rc<Self>, event: &Event) {
         let track = self.track.get_bounding_client_rect();
-        let fraction = (js::get(event, "clientY").as_f64().unwrap_or_default() - track.top()) / track.height();
+        let fraction =
+            (js::get(event, "clientY").as_f64().unwrap_or_default() - track.top()) / track.height();
         let position = ((fraction * self.total() as f64) as usize).min(self.total().saturating_sub(1));
         match self.is_dragged.get() {
             true => self.aim_at(position),

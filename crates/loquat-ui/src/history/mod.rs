@@ -41,7 +41,9 @@ loquat_js::chunk!(pub static HISTORY: fn(&Weak<Transcript>, &JsValue) = history,
 
 pub fn is_wanted(context: &Context, chat: &Chat) -> bool {
     chat.conversation.path().len() > SHORT
-        || ["dataSource", "historyWindow", "message", "messageLink"].iter().any(|name| context.setting(name).is_truthy())
+        || ["dataSource", "historyWindow", "message", "messageLink"]
+            .iter()
+            .any(|name| context.setting(name).is_truthy())
 }
 
 /// The settings or the rows have changed. `sought` names a message to show, or is empty.
@@ -87,7 +89,9 @@ impl History {
         let history = Rc::new_cyclic(|this: &Weak<Self>| {
             let early = |name, method: fn(&Rc<Self>, &Event)| {
                 let this = this.clone();
-                Listener::early(&frame, name, move |event| this.upgrade().iter().for_each(|it| method(it, event)))
+                Listener::early(&frame, name, move |event| {
+                    this.upgrade().iter().for_each(|it| method(it, event))
+                })
             };
             let owner = this.clone();
             let mutated = Callback::new(move |_| owner.upgrade().iter().for_each(|it| it.refresh_later()));
@@ -111,7 +115,9 @@ impl History {
                     early("scroll", Self::scrolled),
                     early("keydown", Self::key_down),
                     early("click", Self::clicked),
-                    Listener::method(&context.root, "keydown", this, |this, event| this.find.take_shortcut(event)),
+                    Listener::method(&context.root, "keydown", this, |this, event| {
+                        this.find.take_shortcut(event)
+                    }),
                 ],
             }
         });
@@ -120,7 +126,8 @@ impl History {
         history.observe(false);
         history.read_settings();
         history.seek_named();
-        history.start_over(transcript.in_view().filter(|_| !transcript.is_following()).map(|seen| seen.start));
+        history
+            .start_over(transcript.in_view().filter(|_| !transcript.is_following()).map(|seen| seen.start));
         transcript.redraw();
         Some(history)
     }
@@ -132,7 +139,8 @@ impl History {
     /// `is_deep` also tells of what changes inside the rows.
     fn observe(&self, is_deep: bool) {
         let deep = &is_deep.into();
-        let options = js::object(&[("childList", &JsValue::TRUE), ("subtree", deep), ("characterData", deep)]);
+        let options =
+            js::object(&[("childList", &JsValue::TRUE), ("subtree", deep), ("characterData", deep)]);
         let _ = js::call_method(&self.observer, "observe", &[&self.rows, &options]);
     }
 
@@ -150,7 +158,9 @@ impl History {
     }
 
     fn seek_named(&self) {
-        self.journey.sought.replace(self.context.setting("message").as_string().filter(|name| !name.is_empty()));
+        self.journey
+            .sought
+            .replace(self.context.setting("message").as_string().filter(|name| !name.is_empty()));
     }
 
     /// It is another conversation, or the first. The window begins around the message at `reading`.
@@ -165,7 +175,9 @@ impl History {
 
     fn refresh_later(&self) {
         if let Some(this) = self.this.upgrade() {
-            self.refresh.borrow_mut().get_or_insert_with(|| Timer::method(REFRESH_MILLIS, &this, Self::refresh));
+            self.refresh
+                .borrow_mut()
+                .get_or_insert_with(|| Timer::method(REFRESH_MILLIS, &this, Self::refresh));
         }
     }
 
@@ -196,7 +208,12 @@ impl History {
         let Some(transcript) = self.transcript.upgrade().filter(|_| !self.pager().is_paged()) else { return };
         let ([above, below, moved], near) = (transcript.room(), self.policy.get().boundary_trigger_px);
         let leap = f64::from(transcript.element.client_height());
-        if moved < -leap && above < near && self.has_more(Way::Older) && !self.is_gated() && self.guard().is_none() {
+        if moved < -leap
+            && above < near
+            && self.has_more(Way::Older)
+            && !self.is_gated()
+            && self.guard().is_none()
+        {
             self.land(0, true);
         } else if moved > leap && below < near {
             self.return_to_end();

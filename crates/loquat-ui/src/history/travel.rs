@@ -69,7 +69,8 @@ impl Move {
     /// Runs `step` as a task, from a future, unless the move has been overtaken.
     fn then<T: 'static>(&self, step: impl FnOnce(&Rc<History>) -> T + 'static) -> Option<T> {
         let Self { history, number, .. } = self.clone();
-        let is_wanted = move |it: &History| it.journey.number.get() == number && it.transcript.strong_count() > 0;
+        let is_wanted =
+            move |it: &History| it.journey.number.get() == number && it.transcript.strong_count() > 0;
         at_once(move || is_wanted(&history).then(|| step(&history)))
     }
 
@@ -80,9 +81,11 @@ impl Move {
             let journey = &history.journey;
             journey.way.set(None);
             journey.failed.set(outcome.is_err().then_some(way));
-            journey.pause.replace(outcome.is_err().then(|| {
-                Timer::method(PAUSE_MILLIS, history, |history| drop(history.journey.pause.take()))
-            }));
+            journey.pause.replace(
+                outcome.is_err().then(|| {
+                    Timer::method(PAUSE_MILLIS, history, |history| drop(history.journey.pause.take()))
+                }),
+            );
             if way == Way::Initial || outcome != Ok(0) {
                 history.report(way, outcome, js::now() - began);
             }
@@ -151,16 +154,24 @@ impl History {
     /// Adds a page to the window or, if the reader `has_asked` for more of the old layer, several.
     pub(super) fn widen(self: &Rc<Self>, way: Way, has_asked: bool) {
         let journey = &self.journey;
-        if journey.way.get().is_some() || !journey.is_opened.get() || journey.pause.borrow().is_some() && !has_asked {
+        if journey.way.get().is_some()
+            || !journey.is_opened.get()
+            || journey.pause.borrow().is_some() && !has_asked
+        {
             return;
         }
         let (policy, is_stride) = (self.policy.get(), way == Way::Older && self.is_gated());
-        let (widening, wanted) = (Move::new(self, way), if is_stride { policy.stride() } else { policy.step() });
+        let (widening, wanted) =
+            (Move::new(self, way), if is_stride { policy.stride() } else { policy.step() });
         self.refresh_later();
         spawn_local(async move {
             let (history, mut added) = (&widening.history, 0);
             while added < wanted && (added == 0 || is_stride) {
-                let count = if history.pager().is_paged() { policy.step().min(wanted - added) } else { wanted - added };
+                let count = if history.pager().is_paged() {
+                    policy.step().min(wanted - added)
+                } else {
+                    wanted - added
+                };
                 if let Err(error) = history.load(way, count).await {
                     return widening.end(Err(error));
                 }
@@ -210,7 +221,8 @@ impl History {
     pub(super) fn go_to_start(self: &Rc<Self>) {
         let Some(guard) = self.guard() else { return self.go_to(0) };
         let (this, thread) = (self.clone(), self.context.store.chat().thread_id.clone());
-        let request = js::object(&[("threadId", &thread.as_str().into()), ("totalCount", &number(self.total()))]);
+        let request =
+            js::object(&[("threadId", &thread.as_str().into()), ("totalCount", &number(self.total()))]);
         spawn_local(async move {
             let answer = js::settled(js::call(&guard, &JsValue::UNDEFINED, &[&request])).await;
             let agrees = answer.inspect_err(js::report).is_ok_and(|answer| answer.is_truthy());
@@ -255,7 +267,10 @@ impl History {
         let is_missing = |target: Target| {
             move |history: &Rc<History>| {
                 let is_missing = history.index_of(&target).is_none() && history.pager().has_older();
-                if is_missing && history.context.store.chat().conversation.path().len() > policy.max_window_message_count {
+                if is_missing
+                    && history.context.store.chat().conversation.path().len()
+                        > policy.max_window_message_count
+                {
                     history.pager().keep(0..policy.step());
                 }
                 is_missing
@@ -290,7 +305,11 @@ impl History {
         let chat = self.context.store.chat();
         let entry = chat.conversation.entry(key);
         let name = Some(name_of(entry)).filter(|name| *name != entry.message.id);
-        js::strings(&[("threadId", Some(&chat.thread_id)), ("messageId", Some(&entry.message.id)), ("key", name.as_deref())])
+        js::strings(&[
+            ("threadId", Some(&chat.thread_id)),
+            ("messageId", Some(&entry.message.id)),
+            ("key", name.as_deref()),
+        ])
     }
 
     fn report(&self, way: Way, outcome: Result<usize, JsValue>, millis: u64) {

@@ -5,8 +5,11 @@ use crate::parts::words::Words;
 pub const LOADING: Words = ["historyLoading", "Loading messages…", "Nachrichten werden geladen…"];
 pub const FAILED: Words =
     ["historyFailed", "The messages could not be loaded.", "Die Nachrichten konnten nicht geladen werden."];
-pub const MISSING: Words =
-    ["historyMissing", "That message is not in this conversation.", "Diese Nachricht ist nicht in der Unterhaltung."];
+pub const MISSING: Words = [
+    "historyMissing",
+    "That message is not in this conversation.",
+    "Diese Nachricht ist nicht in der Unterhaltung.",
+];
 pub const LOAD_OLDER: Words = [
     "historyLoadOlder",
     "Load {n} older message|Load {n} older messages",
@@ -25,4 +28,5 @@ pub const PARTIAL: Words = ["findPartial", "in loaded messages", "in geladenen N
 pub const FIND_FAILED: Words = ["findFailed", "Search failed", "Suche fehlgeschlagen"];
 pub const COPY_LINK: Words = ["copyLink", "Copy link", "Link kopieren"];
 pub const COPIED: Words = ["linkCopied", "Link copied", "Link kopiert"];
-pub const NOT_COPIED: Words = ["linkNotCopied", "The link could not be copied.", "Der Link konnte nicht kopiert werden."];
+pub const NOT_COPIED: Words =
+    ["linkNotCopied", "The link could not be copied.", "Der Link konnte nicht kopiert werden."];

@@ -50,7 +50,8 @@ impl Transcript {
         let mut rows = self.rows.borrow_mut();
         let (row, row_start) = match was_first.filter(|at| *at >= start) {
             Some(at) => {
-                let asked = (start..at).rfind(|&at| matches!(Identity::of(conversation, at), Identity::Asked(_)));
+                let asked =
+                    (start..at).rfind(|&at| matches!(Identity::of(conversation, at), Identity::Asked(_)));
                 (rows.get(0), asked.map_or(start, |asked| asked + 1))
             }
             None => {
@@ -85,9 +86,11 @@ impl Transcript {
         let (mut rows, turns) = (self.rows.borrow_mut(), self.turns.borrow());
         let seen = rows.mounted().filter_map(|(index, row)| {
             let (bounds, span) = (row.element().get_bounding_client_rect(), turns.span(index));
-            let count = |edge: f64| ((edge - bounds.top()) / bounds.height()).clamp(0.0, 1.0) * span.len() as f64;
-            (bounds.bottom() > view.top() && bounds.top() < view.bottom())
-                .then(|| span.start + count(view.top()) as usize..span.start + count(view.bottom()).ceil() as usize)
+            let count =
+                |edge: f64| ((edge - bounds.top()) / bounds.height()).clamp(0.0, 1.0) * span.len() as f64;
+            (bounds.bottom() > view.top() && bounds.top() < view.bottom()).then(|| {
+                span.start + count(view.top()) as usize..span.start + count(view.bottom()).ceil() as usize
+            })
         });
         seen.reduce(|first, last| first.start..last.end)
     }

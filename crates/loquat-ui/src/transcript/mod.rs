@@ -183,7 +183,8 @@ impl Transcript {
     fn attend(&self, chat: &Chat, sought: &str) {
         if !sought.is_empty() || history::is_wanted(&self.context, chat) {
             let (this, sought) = (self.this.clone(), JsValue::from(sought));
-            HISTORY.load(Box::new(move || HISTORY.get().into_iter().for_each(|attend| attend(&this, &sought))));
+            HISTORY
+                .load(Box::new(move || HISTORY.get().into_iter().for_each(|attend| attend(&this, &sought))));
         }
     }
 
