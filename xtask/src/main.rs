@@ -24,6 +24,7 @@ usage: cargo xtask COMMAND
   dist           build dist/web, the release binary and the npm tarball
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
+  bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
   bench logs     measure export and view on long logs, beside jq
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         ["web"] => dist::web(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
+        ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
         ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),
         ["bench", "server"] => bench_server(),

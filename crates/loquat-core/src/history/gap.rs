@@ -35,7 +35,10 @@ impl Conversation {
     /// Unloads the messages at `range` and puts `page` there. The message after them keeps its versions.
     pub fn splice_page(&mut self, range: Range<usize>, page: Vec<Stored>) {
         let versions_at = |position: usize| {
-            self.versions(position).into_iter().filter(|&key| self.position(key).is_none()).collect::<Vec<_>>()
+            self.versions(position)
+                .into_iter()
+                .filter(|&key| self.position(key).is_none())
+                .collect::<Vec<_>>()
         };
         let next_versions = versions_at(range.end);
         let mut unloaded = self.path()[range.clone()].to_vec();

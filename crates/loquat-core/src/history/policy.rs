@@ -121,10 +121,11 @@ impl Policy {
         if total <= self.small_chat_message_count {
             return Opening { limit: limit.max(total), old_layer: None };
         }
-        let old_layer = times.filter(|_| total > self.message_count_threshold).and_then(|[oldest, newest]| {
-            let since = newest.saturating_sub((self.message_age_days * DAY_MILLIS) as i64);
-            (oldest < since).then_some(OldLayer { since, recent_count: self.message_count_threshold })
-        });
+        let old_layer =
+            times.filter(|_| total > self.message_count_threshold).and_then(|[oldest, newest]| {
+                let since = newest.saturating_sub((self.message_age_days * DAY_MILLIS) as i64);
+                (oldest < since).then_some(OldLayer { since, recent_count: self.message_count_threshold })
+            });
         Opening { limit, old_layer }
     }
 

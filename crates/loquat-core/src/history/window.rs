@@ -39,7 +39,11 @@ impl OldLayer {
         for position in range.clone().rev() {
             match time_at(conversation, position) {
                 Some(time) if time < self.since => {
-                    return Some(turn_start_before(conversation, first_recent.unwrap_or(range.end), position));
+                    return Some(turn_start_before(
+                        conversation,
+                        first_recent.unwrap_or(range.end),
+                        position,
+                    ));
                 }
                 Some(_) => first_recent = Some(position),
                 None => {}
@@ -54,7 +58,12 @@ impl OldLayer {
 impl Policy {
     /// `window`, cut down to the maximum on the side that is further from what is `in_view`. That stays
     /// with its buffer, whatever the maximum.
-    pub fn fit(&self, conversation: &Conversation, window: Range<usize>, in_view: Range<usize>) -> Range<usize> {
+    pub fn fit(
+        &self,
+        conversation: &Conversation,
+        window: Range<usize>,
+        in_view: Range<usize>,
+    ) -> Range<usize> {
         let Range { mut start, mut end } = window;
         let first_kept = in_view.start.saturating_sub(self.buffer()).clamp(start, end.max(start));
         let end_kept = (in_view.end + self.buffer()).clamp(first_kept, end.max(first_kept));

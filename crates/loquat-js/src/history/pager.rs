@@ -12,7 +12,7 @@ use loquat_core::history::{Extent, turn_start_before};
 use loquat_core::{Conversation, Entry, Key, Role};
 use wasm_bindgen::JsValue;
 
-use super::slice::{Slice, is_same, name_of, number_in};
+use super::slice::{Slice, is_named, is_same, name_of};
 use super::source::{HostSource, Source, UNPLACED};
 use super::{number, whole};
 use crate::{Store, at_once, js, server};
@@ -20,6 +20,9 @@ use crate::{Store, at_once, js, server};
 /// The end that stays loaded has at least this many messages. It reaches back to the start of a turn, but
 /// past the second count only for a run.
 const END_LENGTHS: [usize; 2] = [100, 1_000];
+
+/// A page is looked for among this many messages, since a source may not have the very first.
+const JOINT_LENGTH: usize = 8;
 
 type Outcome<T> = Result<T, JsValue>;
 
@@ -69,7 +72,8 @@ impl Pager {
 
     /// Whether the store's history now comes from elsewhere.
     pub fn is_outdated(&self) -> bool {
-        self.is_hosted != Self::is_hosted(&self.store) || self.source.is_none() && Self::of(&self.store).is_paged()
+        self.is_hosted != Self::is_hosted(&self.store)
+            || self.source.is_none() && Self::of(&self.store).is_paged()
     }
 
     /// Whether there is a source.
@@ -117,14 +121,14 @@ impl Pager {
         let length = conversation.path().len();
         match target {
             Target::Named(name) => {
-                let number = number_in(name);
-                let is_it = |entry: &Entry| Some(entry.number) == number || entry.message.id == *name;
+                let is_it = |entry: &Entry| is_named(entry.number, &entry.message, name);
                 conversation.path().iter().rposition(|&key| is_it(conversation.entry(key)))
             }
             Target::At(position) => {
                 let after = conversation.gap().map_or(length, |(after, _)| after);
                 [0..after, after..length].into_iter().find_map(|stretch| {
-                    let index = stretch.start + position.checked_sub(self.reckon(conversation, stretch.start))?;
+                    let index =
+                        stretch.start + position.checked_sub(self.reckon(conversation, stretch.start))?;
                     stretch.contains(&index).then_some(index)
                 })
             }
@@ -139,7 +143,11 @@ impl Pager {
         }
     }
 
-    pub(super) fn ask(&self, method: &'static str, fields: &[(&str, &JsValue)]) -> Option<js::Later<JsValue>> {
+    pub(super) fn ask(
+        &self,
+        method: &'static str,
+        fields: &[(&str, &JsValue)],
+    ) -> Option<js::Later<JsValue>> {
         let request = js::strings(&[("threadId", Some(&self.thread))]);
         for (name, value) in fields.iter().filter(|(_, value)| !value.is_undefined()) {
             js::set(&request, name, value);
@@ -164,7 +172,8 @@ impl Pager {
             let date = server::construct("Date", &[&Some(js::get(&stats, name)).filter(|it| !it.is_null())?]);
             js::call_method(&date.ok()?, "getTime", &[]).ok()?.as_f64().filter(|time| !time.is_nan())
         };
-        let times = time("oldestTs").zip(time("newestTs")).map(|(oldest, newest)| [oldest as i64, newest as i64]);
+        let times =
+            time("oldestTs").zip(time("newestTs")).map(|(oldest, newest)| [oldest as i64, newest as i64]);
         Some(Extent { total: whole(&stats, "totalCount")?, times })
     }
 
@@ -190,24 +199,31 @@ impl Pager {
         }))
     }
 
-    /// Loads up to `limit` messages before the first, and gives how many came. A source may leave out
+    /// Loads up to `limit` messages before the first, and gives how many came if they were used. A source may leave out
     /// those from before `since`. `total` places the newest page of a source that does not count.
     ///
     /// # Errors
     /// What the source threw.
-    pub async fn older(self: &Rc<Self>, limit: usize, since: Option<i64>, total: Option<usize>) -> Outcome<usize> {
+    pub async fn older(
+        self: &Rc<Self>,
+        limit: usize,
+        since: Option<i64>,
+        total: Option<usize>,
+    ) -> Outcome<Option<usize>> {
         let (ticket, first) = (self.ticket.get(), self.neighbour(0));
         let before = first.as_ref().map(|(_, name)| name.as_str()).into();
         let since = JsValue::from(since.map(|since| since as f64));
-        let mut slice = self.page(&[("before", &before), ("limit", &number(limit)), ("since", &since)]).await?;
+        let mut slice =
+            self.page(&[("before", &before), ("limit", &number(limit)), ("since", &since)]).await?;
         Ok(self.write(ticket, move |this, conversation| {
             if conversation.path().first() != first.as_ref().map(|(key, _)| key) {
-                return 0;
+                return None;
             }
             let is_short = slice.messages.len() < limit && since.is_undefined();
             cut_at_known(&mut slice, conversation, 0);
             let end = if first.is_none() { total } else { this.position_of(conversation, 0) };
-            let mut position = slice.place(end.and_then(|end| end.checked_sub(slice.messages.len())), is_short);
+            let mut position =
+                slice.place(end.and_then(|end| end.checked_sub(slice.messages.len())), is_short);
             if slice.messages.is_empty() && since.is_undefined() {
                 position = 0;
             }
@@ -218,7 +234,7 @@ impl Pager {
             let count = page.len();
             this.set_offset(position + skipped);
             conversation.splice_page(0..0, page);
-            count
+            Some(count)
         }))
     }
 
@@ -255,20 +271,28 @@ impl Pager {
             Target::At(at) => {
                 self.page(&[("at", &number(at.saturating_sub(limit / 2))), ("limit", &number(limit))]).await?
             }
-            Target::Named(name) => match self.ask("turn", &[("messageId", &name.into()), ("limit", &number(limit))]) {
-                None => return Ok(false),
-                Some(answer) => match answer.await? {
-                    none if none.is_null_or_undefined() => return Ok(true),
-                    page => Slice::read(&page)?,
-                },
-            },
+            Target::Named(name) => {
+                match self.ask("turn", &[("messageId", &name.into()), ("limit", &number(limit))]) {
+                    None => return Ok(false),
+                    Some(answer) => match answer.await? {
+                        none if none.is_null_or_undefined() => return Ok(true),
+                        page => Slice::read(&page)?,
+                    },
+                }
+            }
         };
+        // A message of another version is on no page.
+        if let Target::Named(name) = target
+            && !slice.messages.iter().any(|stored| is_named(stored.number, &stored.message, name))
+        {
+            return Ok(true);
+        }
         self.write(ticket, move |this, conversation| {
             let Some(end) = this.end_start(conversation) else { return };
             let resumes_at = this.reckon(conversation, end);
             let is_open = !cut_at_known(&mut slice, conversation, end) && slice.more[1] != Some(false);
             let count = slice.messages.len();
-            if count > 0 {
+            if count > 0 && slice.position < Some(resumes_at) {
                 this.set_offset(slice.place(None, false));
                 conversation.splice_page(0..end, slice.messages);
                 conversation.set_gap(is_open.then_some((count, resumes_at)));
@@ -336,7 +360,7 @@ impl Pager {
 
 /// Ends `slice` where it runs into the messages from the index `from` on. Returns whether it does.
 fn cut_at_known(slice: &mut Slice, conversation: &Conversation, from: usize) -> bool {
-    let known = conversation.path()[from..].iter().take(END_LENGTHS[0]).map(|&key| conversation.entry(key));
+    let known = conversation.path()[from..].iter().take(JOINT_LENGTH).map(|&key| conversation.entry(key));
     let joint = slice.messages.iter().position(|stored| known.clone().any(|entry| is_same(entry, stored)));
     joint.inspect(|joint| slice.messages.truncate(*joint)).is_some()
 }

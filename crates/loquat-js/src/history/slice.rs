@@ -22,9 +22,15 @@ impl Slice {
             return Err(js::error(&["A page must be an object with a list of messages."]));
         }
         let (messages, position) = (read_messages(page), whole(page, "position"));
-        let said = |name| Some(js::get(page, name)).filter(|cursor| !cursor.is_undefined()).map(|it| it.is_truthy());
-        let newer = position.zip(whole(page, "total")).map(|(position, total)| position + messages.len() < total);
-        Ok(Self { more: [said("before").or(position.map(|at| at > 0)), said("after").or(newer)], messages, position })
+        let said =
+            |name| Some(js::get(page, name)).filter(|cursor| !cursor.is_undefined()).map(|it| it.is_truthy());
+        let newer =
+            position.zip(whole(page, "total")).map(|(position, total)| position + messages.len() < total);
+        Ok(Self {
+            more: [said("before").or(position.map(|at| at > 0)), said("after").or(newer)],
+            messages,
+            position,
+        })
     }
 
     /// Its position, given a guess. A source that says nothing has older messages until a page `is_short`.
@@ -84,6 +90,10 @@ pub(crate) fn name_of_number(number: u32) -> String {
     ["~", &number.to_string()].concat()
 }
 
-pub(super) fn number_in(key: &str) -> Option<u32> {
+pub(super) fn is_named(number: u32, message: &Message, name: &str) -> bool {
+    message.id == name || number_in(name) == Some(number)
+}
+
+fn number_in(key: &str) -> Option<u32> {
     key.strip_prefix('~')?.parse().ok().filter(|number| *number != UNNUMBERED)
 }

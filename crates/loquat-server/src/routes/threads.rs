@@ -75,10 +75,13 @@ pub async fn stats(State(runs): Shared, name: Name, query: Query) -> Answer {
     let is_brief = query.get("brief").is_some_and(|brief| brief.eq_ignore_ascii_case("true"));
     let stats = runs.store.read(move |sql| {
         let thread = threads::get(sql, &name)?;
-        let mut stats = if is_brief { json!({}) } else { threads::stats(sql, &name.owner, Some(thread.key))? };
+        let mut stats =
+            if is_brief { json!({}) } else { threads::stats(sql, &name.owner, Some(thread.key))? };
         stats["totalCount"] = thread.length.into();
         if let Some(last) = thread.length.checked_sub(1) {
-            for (name, position, usual) in [("oldestTs", 0, thread.created), ("newestTs", last, thread.updated)] {
+            for (name, position, usual) in
+                [("oldestTs", 0, thread.created), ("newestTs", last, thread.updated)]
+            {
                 let time = messages::active_at(sql, &thread, position)?.and_then(|node| node.time());
                 stats[name] = time.unwrap_or(usual).into();
             }

@@ -136,8 +136,7 @@ pub fn search(sql: &mut dyn Sql, owner: &Owner, query: &str, limit: usize) -> Re
     let hits = rows.into_iter().map(|mut row| {
         let (entry, id, title, updated) = (row.int(), row.text(), row.text(), row.int());
         let mut hit = json!({ "threadId": id, "title": title, "updatedAt": updated, "snippet": title });
-        if let Some(message) = row.maybe_text().and_then(|body| message_from_json(&body))
-        {
+        if let Some(message) = row.maybe_text().and_then(|body| message_from_json(&body)) {
             hit["snippet"] = snippet(&text_of(&message), &terms[0]).into();
             hit["messageId"] = message.id.into();
             hit["key"] = messages::key(messages::number_of(entry)).into();
