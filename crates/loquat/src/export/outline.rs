@@ -65,8 +65,8 @@ struct Builder<'a> {
     conversation: &'a Conversation,
     /// The messages of each subagent whose call has not been reached.
     subagents: HashMap<&'a str, Vec<Key>>,
-    /// The messages that are shown inside a call.
-    shown: HashSet<Key>,
+    /// The messages that have been given a place, which may be inside a call.
+    shown: HashSet<*const Message>,
 }
 
 pub fn of(conversation: &Conversation, ending: Option<String>) -> Outline<'_> {
@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
     fn blocks(&mut self, key: Key, depth: usize) -> Vec<Block<'a>> {
         let (conversation, mut blocks) = (self.conversation, Vec::new());
         let message = &conversation.entry(key).message;
-        if !self.shown.insert(key) {
+        if !self.shown.insert(message) {
             return blocks;
         }
         if message.role == Role::Tool {
@@ -121,9 +121,8 @@ impl<'a> Builder<'a> {
                 },
                 Body::Media(media) => Block::Media(media),
                 Body::ToolCall(call) => {
-                    let result = conversation.result_key(key, &call.id);
-                    self.shown.extend(result);
-                    let result = result.map(|result| &conversation.entry(result).message);
+                    let result = conversation.result_for(key, &call.id);
+                    self.shown.extend(result.map(std::ptr::from_ref));
                     match Call::of(part) {
                         Some(work) => {
                             let nested = self.subagent(work.subagent.as_deref(), depth);
