@@ -50,9 +50,11 @@ test('a folder lists its runs by project, and finds one by what was said', async
   const chat = await view(folder);
   await expect(chat.answers).toHaveText('Answer nails.');
   await expect(chat.element.getByRole('navigation')).toContainText(/shed.*nails.*garden.*roses/s);
+  await expect(chat.threads.locator('time')).toHaveCount(2);
   await chat.element.getByRole('navigation').getByRole('searchbox').fill('answer ros');
-  await expect(chat.threads).toHaveCount(1);
-  await chat.threads.getByText('Question roses').click();
+  const hits = chat.threads.filter({ visible: true });
+  await expect(hits).toHaveCount(1);
+  await hits.getByText('Question roses').click();
   await expect(chat.answers).toHaveText('Answer roses.');
 });
 

@@ -32,6 +32,8 @@ pub(crate) struct Acp {
 #[derive(Clone, Copy)]
 enum Step {
     Prompt,
+    Answer,
+    Plan,
     Update,
     Permission,
 }
@@ -118,9 +120,14 @@ impl Acp {
             self.calls.set(id, !matches!(update.get("status").word(), "completed" | "failed"));
             self.past.set(id, ());
         }
-        self.hold(Step::Update, update, out);
+        let is_answer = kind == "agent_message_chunk";
+        self.hold(if is_answer { Step::Answer } else if kind == "plan" { Step::Plan } else { Step::Update }, update, out);
+        // A plan does not end the answer that it lands in.
+        if let [.., (Step::Answer, ..), plan @ (Step::Plan, ..), chunk @ (Step::Answer, ..)] = &mut self.turn[..] {
+            std::mem::swap(plan, chunk);
+        }
         // A history that is loaded has no prompt to end it.
-        out.ending(if self.prompt.is_none() && kind == "agent_message_chunk" {
+        out.ending(if self.prompt.is_none() && is_answer {
             Ending::Finished
         } else {
             Ending::Open
@@ -158,7 +165,7 @@ impl Acp {
             time.into_iter().for_each(|time| projection.set_time(time));
             match (step, parse(&text)) {
                 (Step::Prompt, Ok(blocks)) => drop(conversation.push(projection.prompt(&blocks))),
-                (Step::Update, Ok(update)) => drop(projection.update(&update)),
+                (Step::Answer | Step::Plan | Step::Update, Ok(update)) => drop(projection.update(&update)),
                 (Step::Permission, Ok(request)) => drop(projection.permission(&request)),
                 (_, Err(error)) => projection.notice(Level::Warning, error.to_string()),
             }

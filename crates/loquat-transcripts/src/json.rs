@@ -282,10 +282,11 @@ impl<'a> Json<'a> {
         self.integer()?.try_into().ok()
     }
 
-    /// Milliseconds since 1970, from such a number or from RFC 3339.
+    /// Milliseconds since 1970, from such a number, from seconds or from RFC 3339.
     pub fn time(self) -> Option<i64> {
         if !self.is_string() {
-            return self.integer();
+            // As milliseconds, a smaller number would be before 1974.
+            return self.number().map(|time| if time < 1e11 { time * 1000.0 } else { time } as i64);
         }
         Some(chrono::DateTime::parse_from_rfc3339(&self.text()).ok()?.timestamp_millis())
     }

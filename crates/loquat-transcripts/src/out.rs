@@ -211,8 +211,8 @@ impl Out<'_, '_> {
     pub fn prompted(&mut self, prompt: &Message) {
         self.job.summary.prompts += 1;
         let said = prompt.texts().next().unwrap_or_default();
-        // A command says little of what a session is about.
-        if said.starts_with(['/', '!']) {
+        // A short command says little of what a session is about.
+        if said.starts_with(['/', '!']) && said.len() < 40 {
             self.job.summary.title.get_or_insert_with(|| headline(said, TITLE_CHARS));
         } else {
             self.title(1, said);

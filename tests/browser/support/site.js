@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { Agent } from './agent.js';
 
 export const WEB = process.env.LOQUAT_WEB ?? fileURLToPath(new URL('../../../dist/web', import.meta.url));
-const TYPES = { '': 'text/html; charset=utf-8', '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml', '.wasm': 'application/wasm' };
+const TYPES = { '.jsonl': 'application/jsonl', '': 'text/html; charset=utf-8', '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml', '.wasm': 'application/wasm' };
 const PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="300"><rect width="200" height="300"/></svg>';
 
 export const POLICY = "script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; require-trusted-types-for 'script'";

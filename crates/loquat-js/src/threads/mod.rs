@@ -31,6 +31,8 @@ pub struct Thread {
     pub running: bool,
     /// The heading that it is listed under. May be empty.
     pub group: String,
+    /// When it last changed, in milliseconds since 1970. Only a thread in a group shows that.
+    pub updated_at: Option<f64>,
 }
 
 impl Thread {
@@ -40,6 +42,7 @@ impl Thread {
             title: js::text(thread, "title"),
             running: js::get(thread, "running").is_truthy(),
             group: js::text(thread, "group"),
+            updated_at: js::get(thread, "updatedAt").as_f64(),
         }
     }
 }

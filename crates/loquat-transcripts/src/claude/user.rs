@@ -27,7 +27,7 @@ impl Claude {
             let details = Some(record.any(&["toolUseResult", "tool_use_result"]))
                 .filter(|_| answers.clone().count() == 1);
             answers.for_each(|block| self.tool_result(block, details.unwrap_or_default(), out));
-        } else if is_summary(record) || self.compaction.is_some() {
+        } else if is_summary(record) {
             self.compaction.get_or_insert_default().summary = Some(text());
             self.flush_compaction(out);
         } else if record.get("isMeta").is_true()

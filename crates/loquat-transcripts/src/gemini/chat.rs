@@ -38,7 +38,8 @@ impl Dialect for Chat {
         let id = record.get("id").word();
         if !id.is_empty() {
             // Results come again in the user's role, even between two versions of their message.
-            if record.get("content").items().next().is_some_and(|part| part.has("functionResponse")) {
+            let has = |name| record.get("content").items().any(|part| part.has(name));
+            if has("functionResponse") && !has("text") {
                 return;
             }
             if self.held.0 != id {

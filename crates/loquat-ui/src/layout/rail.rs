@@ -3,8 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use js_sys::Date;
 use loquat_js::threads::{Request, Thread, ThreadList};
 use loquat_js::{Signal, js, tasks};
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, Event, Node};
 
@@ -13,6 +15,7 @@ use super::search::Search;
 use crate::context::Context;
 use crate::dom::{self, Listener};
 use crate::icons::{self, Icon};
+use crate::parts::words;
 use crate::strings::Say;
 use crate::surface::{Piece, focus_composer};
 
@@ -88,6 +91,15 @@ impl Rail {
         if thread.title.is_empty() { self.context.say(Say::NewChat) } else { thread.title.clone() }
     }
 
+    /// With its year, unless that is this one.
+    fn day(&self, milliseconds: f64) -> String {
+        let [date, now] = [milliseconds, js::now() as f64].map(|time| JsValue::from(Date::new(&time.into())));
+        let year = |date| js::call_method(date, "getFullYear", &[]).ok();
+        let shown_year = (year(&date) != year(&now)).then_some("2-digit");
+        let month = if shown_year.is_some() { "numeric" } else { "short" };
+        words::local(&self.context, &date, &js::strings(&[("day", Some("numeric")), ("month", Some(month)), ("year", shown_year)]))
+    }
+
     fn show(&self, threads: &ThreadList, current: &str) {
         let focused = dom::find(&self.list, ":focus")
             .map(|button| ["data-action", "value"].map(|name| dom::get(&button, name)));
@@ -103,7 +115,9 @@ impl Rail {
             dom::set(&dom::words(&open, "span", "clipped", &name), "dir", "auto");
             dom::set(&open, "data-index", &index.to_string());
             dom::flag(&open, "aria-current", thread.id == current);
-            if thread.running {
+            if let Some(time) = thread.updated_at.filter(|_| !thread.group.is_empty() && !thread.running) {
+                dom::words(&open, "time", "", &self.day(time));
+            } else if thread.running {
                 dom::set_all(
                     &dom::child(&open, "span", "pulse"),
                     &[("role", "img"), ("aria-label", &context.say(Say::InProgress))],

@@ -41,7 +41,8 @@ pub fn call<'a>(call: &ToolCall, work: Call, result: Option<&'a Message>, nested
     let paths = Some(work.paths.join(", ")).filter(|paths| !paths.is_empty());
     let subject = match work.kind {
         Kind::Search | Kind::Task | Kind::Fetch => call.label.clone().or(paths),
-        _ => work.command.or(paths).or(call.label.clone()),
+        Kind::Command => work.command.or(call.label.clone()).or(Some(call.name.clone())),
+        _ => paths.or(call.label.clone()),
     };
     Block::Aside(Aside {
         title: verb(work.kind).unwrap_or(&call.name).into(),
