@@ -52,7 +52,7 @@ const travel = (chat, pixels, goal) =>
     const top = (element) => element.getBoundingClientRect().top;
     let strayed = 0;
     for (const deadline = Date.now() + 45_000; !marks.has(last) && Date.now() < deadline; ) {
-      const shown = [...scroller.querySelectorAll('.bubble, .markdown > p:first-child')].filter((it) => top(it) > view.top - 30 && top(it) < view.bottom);
+      const shown = [...scroller.querySelectorAll('.bubble, .markdown p')].filter((it) => top(it) > view.top - 30 && top(it) < view.bottom);
       for (const element of shown) marks.add(Number(/n(\d+)n/.exec(element.textContent)?.[1]));
       const [landmark, from] = [shown.at(step < 0 ? 0 : -1), scroller.scrollTop];
       const before = landmark && top(landmark);

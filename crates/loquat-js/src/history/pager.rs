@@ -219,7 +219,8 @@ impl Pager {
             if conversation.path().first() != first.as_ref().map(|(key, _)| key) {
                 return None;
             }
-            let is_short = slice.messages.len() < limit && since.is_undefined();
+            let is_full = slice.messages.len() >= limit;
+            let is_short = !is_full && since.is_undefined();
             cut_at_known(&mut slice, conversation, 0);
             let end = if first.is_none() { total } else { this.position_of(conversation, 0) };
             let mut position =
@@ -228,7 +229,7 @@ impl Pager {
                 position = 0;
             }
             // A row that gains a beginning may have to be drawn anew.
-            let mut near = slice.messages.iter().take(slice.messages.len() / 2).filter(|_| position > 0);
+            let mut near = slice.messages.iter().take(slice.messages.len() / 2).filter(|_| is_full && position > 0);
             let skipped = near.position(|stored| stored.message.role == Role::User).unwrap_or(0);
             let page = slice.messages.split_off(skipped);
             let count = page.len();

@@ -205,18 +205,17 @@ impl History {
     /// Dragging the scroll bar to an end of a history that is in memory means the end of all of it.
     fn scrolled(self: &Rc<Self>, _: &Event) {
         self.refresh_later();
-        let Some(transcript) = self.transcript.upgrade().filter(|_| !self.pager().is_paged()) else { return };
+        let Some(transcript) = self.transcript.upgrade() else { return };
         let ([above, below, moved], near) = (transcript.room(), self.policy.get().boundary_trigger_px);
-        let leap = f64::from(transcript.element.client_height());
-        if moved < -leap
-            && above < near
-            && self.has_more(Way::Older)
-            && !self.is_gated()
-            && self.guard().is_none()
-        {
+        let view = f64::from(transcript.element.client_height());
+        let is_leap = moved.abs() > view && !self.pager().is_paged();
+        let may_start = || self.has_more(Way::Older) && !self.is_gated() && self.guard().is_none();
+        if is_leap && moved < 0.0 && above < near && may_start() {
             self.land(0, true);
-        } else if moved > leap && below < near {
+        } else if is_leap && moved > 0.0 && below < near {
             self.return_to_end();
+        } else if moved > 0.0 && moved <= view && below < view {
+            transcript.uncover_end();
         }
     }
 

@@ -35,6 +35,7 @@ impl Transcript {
         let old = std::mem::replace(&mut turns.left_out, left_out);
         if old[0] != window.start || (is_apart || old[1] > 0) && turns.span(turns.len()).end != window.end {
             self.context.undrawn.borrow_mut().path_from = Some(0);
+            scroller.catch_up();
         }
         // The height is locked while the reader scrolls, and has no slack at the bottom.
         if grows_down {
@@ -74,6 +75,15 @@ impl Transcript {
         match self.has_changes() && !dom::document().hidden() {
             true => self.update(),
             false => self.settle(Goal::Stay),
+        }
+    }
+
+    /// A window that slides has its heights guessed anew. Rows that turn out higher must not be passed
+    /// over by a reader who scrolls down to what was the end.
+    pub fn uncover_end(&self) {
+        if self.scroller.borrow().hides_end() {
+            self.scroller.borrow_mut().rest();
+            self.settle(Goal::Stay);
         }
     }
 

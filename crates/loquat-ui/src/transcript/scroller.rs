@@ -75,6 +75,18 @@ impl Scroller {
         self.following &= !is_apart;
     }
 
+    /// Takes in scrolling that no event has told yet, before the content changes.
+    pub fn catch_up(&mut self) {
+        if !self.following {
+            self.known_top = self.top();
+        }
+    }
+
+    /// Whether the height is locked, and the rows reach below it.
+    pub fn hides_end(&self) -> bool {
+        self.slack.is_some() && self.content.scroll_height() > self.content.client_height() + 1
+    }
+
     /// Puts `element` this far below the top of the view, and holds it there.
     pub fn bring(&mut self, element: Element, offset: f64) {
         self.unlock();
@@ -183,7 +195,8 @@ impl Scroller {
             self.set_slack(Some(slack - gained[0]));
             distances
         } else if gained[1].abs() > TOLERANCE {
-            let wanted = self.top() - gained[1];
+            // Content that shrinks under a reader near its start has already moved them.
+            let wanted = if self.known_top < self.start() { self.known_top } else { self.top() } - gained[1];
             self.scroll_to(wanted);
             // What the browser rounded away is still owed, or the text would creep.
             [now[0], now[1] - (self.known_top - wanted).clamp(-TOLERANCE, TOLERANCE)]
