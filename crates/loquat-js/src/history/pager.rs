@@ -229,7 +229,8 @@ impl Pager {
                 position = 0;
             }
             // A row that gains a beginning may have to be drawn anew.
-            let mut near = slice.messages.iter().take(slice.messages.len() / 2).filter(|_| is_full && position > 0);
+            let mut near =
+                slice.messages.iter().take(slice.messages.len() / 2).filter(|_| is_full && position > 0);
             let skipped = near.position(|stored| stored.message.role == Role::User).unwrap_or(0);
             let page = slice.messages.split_off(skipped);
             let count = page.len();

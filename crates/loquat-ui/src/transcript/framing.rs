@@ -81,7 +81,9 @@ impl Transcript {
     /// A window that slides has its heights guessed anew. Rows that turn out higher must not be passed
     /// over by a reader who scrolls down to what was the end.
     pub fn uncover_end(&self) {
-        if self.scroller.borrow().hides_end() {
+        // An answer that grows there would keep ahead of them.
+        let grows = self.context.store.chat().is_running() && self.turns.borrow().left_out[1] == 0;
+        if !grows && self.scroller.borrow().hides_end() {
             self.scroller.borrow_mut().rest();
             self.settle(Goal::Stay);
         }
