@@ -21,9 +21,13 @@ usage: cargo xtask COMMAND
   test packages  check that the packaged crates build a binary that serves
   package [ARGS] run `cargo package` on every crate, with the web files inside `loquat`
   web            build dist/web
+  test frameworks
+                 build and run the npm examples, which --full also does
+  npm            build dist/web and the npm tarball
   dist           build dist/web, the release binary and the npm tarball
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
+  bench wrappers measure what React and Angular add to the element
   bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
@@ -39,14 +43,18 @@ fn main() -> ExitCode {
         ["test", "--full"] => test::checks()
             .and_then(|()| test::crashes())
             .and_then(|()| test::s3())
+            .and_then(|()| test::frameworks())
             .and_then(|()| installs::from_git())
             .and_then(|()| installs::from_packages()),
+        ["test", "frameworks"] => dist::npm().and_then(|()| test::frameworks()),
         ["test", "git"] => installs::from_git(),
         ["test", "packages"] => installs::from_packages(),
         ["package", ref rest @ ..] => package::all(rest),
         ["web"] => dist::web(),
+        ["npm"] => dist::npm(),
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
+        ["bench", "wrappers"] => bench(&["bench/wrappers.mjs"], dist::npm),
         ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
         ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),

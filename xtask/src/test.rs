@@ -15,7 +15,7 @@ pub fn checks() -> Result<()> {
     setup::servers()?;
     let firefox = setup::firefox()?;
     let deny = setup::cargo_deny()?;
-    dist::web()?;
+    dist::npm()?;
 
     let modules = MODULES.join(" --package ");
     let checks = [
@@ -24,7 +24,7 @@ pub fn checks() -> Result<()> {
         "npx tsc",
         "cargo clippy --locked --workspace --all-targets -- -D warnings",
         &format!(
-            "cargo clippy --locked --target {TARGET} --package loquat-js --package {modules} -- -D warnings"
+            "cargo clippy --locked --target {TARGET} --package loquat-js --package loquat-headless --package {modules} -- -D warnings"
         ),
         "cargo doc --locked --workspace --no-deps",
         // This also builds the binary that the next line runs.
@@ -57,6 +57,15 @@ pub fn checks() -> Result<()> {
 /// Fifty rounds of `kill -9`. The whole workspace is named so that nothing is built again.
 pub fn crashes() -> Result<()> {
     line("cargo test --locked --workspace --test durable -- --ignored").run()
+}
+
+/// The Angular wrapper, and the examples with the tarball installed, in their own bundlers.
+pub fn frameworks() -> Result<()> {
+    setup::node()?;
+    line("npx playwright test --config tests/package/full.config.js")
+        .env("CHROMIUM", setup::chromium()?)
+        .env("LOQUAT_NODE_FOLDER", setup::newer_node()?)
+        .run()
 }
 
 /// Attachments in a real S3 server.
