@@ -61,6 +61,7 @@ pub struct Store {
     /// What the person has written and not sent.
     pub draft: RefCell<String>,
     /// An object whose fields go with each run as `forwardedProps.loquat`, such as the chosen model.
+    /// If it has a `threadId`, they go only with the runs of that thread.
     pub choice: RefCell<JsValue>,
     /// The draft goes once its files are uploaded. True if in place of the unsent message.
     pub(crate) held: Cell<Option<bool>>,
@@ -73,6 +74,8 @@ pub struct Store {
     pub(crate) remote: OnceCell<Rc<dyn Remote>>,
     /// Whether the server has said that it cannot branch, and that it takes no files.
     pub(crate) server_lacks: Cell<[bool; 2]>,
+    /// Whether the server has said that its agent has a catalog.
+    pub has_catalog: Cell<bool>,
     pub(crate) threads: RefCell<Rc<ThreadList>>,
     /// If this holds a thread that is not shown, the store that the host knows.
     pub(crate) front: Weak<Self>,
@@ -107,6 +110,7 @@ impl Store {
             keeper: OnceCell::new(),
             remote: OnceCell::new(),
             server_lacks: Cell::default(),
+            has_catalog: Cell::default(),
             threads: RefCell::default(),
             front,
             link: RefCell::default(),

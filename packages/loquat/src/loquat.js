@@ -42,6 +42,19 @@
 /** @typedef {string | { label?: string, prompt: string }} Prompt */
 /** @typedef {string | { name: string, description?: string, text?: string }} Suggestion */
 /** @typedef {Suggestion[] | ((query: string) => Suggestion[] | Promise<Suggestion[]>)} Suggestions */
+/** @typedef {{ id: string, label?: string, isDefault?: boolean, available?: boolean, thinkingLevels?: readonly string[], defaultThinkingLevel?: string | null }} ModelOption */
+/** @typedef {{ cliType: string | null, model: string, thinkingLevel: string | null }} ModelSelection */
+/**
+ * @typedef {Partial<ModelSelection> & {
+ *   catalog?: readonly ModelOption[],
+ *   cliOptions?: readonly { id: string, label?: string, icon?: string }[],
+ *   modes?: readonly { id: string, label?: string, description?: string }[],
+ *   mode?: string,
+ *   loading?: boolean,
+ *   error?: string,
+ *   disabled?: boolean,
+ * }} ModelControl
+ */
 /**
  * @typedef {object} Proposal
  * @property {unknown} id
@@ -73,6 +86,7 @@
  *   commands?: Suggestions,
  *   mentions?: Suggestions,
  *   chips?: { label: string, detail?: string, removable?: boolean }[],
+ *   models?: ModelControl,
  *   confirm?: (request: { title: string, message: string, threadId: string }) => boolean | Promise<boolean>,
  *   proposal?: Proposal,
  *   proposals?: Proposal[],
@@ -150,7 +164,7 @@ const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
 const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips models confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');

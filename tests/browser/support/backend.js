@@ -23,9 +23,9 @@ export class Backend {
   #data = mkdtempSync(join(tmpdir(), 'loquat-'));
   #args;
 
-  static async start(site, args = []) {
+  static async start(site, args = [], agent = ['--agent', `${site.origin}/agent`]) {
     const backend = new Backend();
-    backend.#args = ['--agent', `${site.origin}/agent`, '--allow-origin', site.origin, '--data', backend.#data, ...args];
+    backend.#args = [...agent, '--allow-origin', site.origin, '--data', backend.#data, ...args];
     await backend.restart();
     site.api = backend;
     return backend;
@@ -94,9 +94,12 @@ export const test = base.extend({
   /** More arguments for `loquat serve`, with spaces between them. */
   flags: ['', { option: true }],
 
+  /** The command of a coding agent, to serve in place of the scripted one. */
+  acp: ['', { option: true }],
+
   backend: [
-    async ({ site, flags }, use) => {
-      const backend = await Backend.start(site, flags.split(' ').filter(Boolean));
+    async ({ site, flags, acp }, use) => {
+      const backend = await Backend.start(site, flags.split(' ').filter(Boolean), acp ? ['--acp', acp] : undefined);
       await use(backend);
       backend.close();
     },

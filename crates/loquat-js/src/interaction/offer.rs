@@ -50,7 +50,9 @@ async fn add(options: &JsValue, choice: &JsValue, input: &mut RunInput) -> Resul
     if let Some(Value::Object(extras)) = input.forwarded_props.take() {
         props.extend(extras);
     }
-    if let Some(Value::Object(chosen)) = to_value(choice)? {
+    if let Some(Value::Object(mut chosen)) = to_value(choice)?
+        && chosen.remove("threadId").is_none_or(|thread| thread == input.thread_id)
+    {
         chosen.into_iter().for_each(|(name, value)| set_within(&mut props, "loquat", &name, value));
     }
     input.forwarded_props = (!props.is_empty()).then_some(Value::Object(props));

@@ -110,6 +110,14 @@ impl Remote for Server {
                 }
             }
             (Cue::Cancel, _) => run.iter().filter(|run| run.is_wanted()).for_each(Run::cancel),
+            (Cue::Catalog, _) => {
+                let (hub, thread) = (self.hub.clone(), super::api::encode(&store.chat().thread_id));
+                let asking = async move {
+                    let path = ["/models?thread=", &thread];
+                    hub.api.json("GET", Route::of("", &path), None).await.map_err(super::api::to_error)
+                };
+                return wasm_bindgen_futures::future_to_promise(asking).into();
+            }
             (Cue::Locate(asset), _) => return Files::locate(&self.hub, store, asset).into(),
             (Cue::Claim(claim), Some(session)) => return post::claim(&session, claim),
             (Cue::Older, Some(session)) => return session.load_older(),
@@ -234,7 +242,9 @@ impl Hub {
                 return this.knows_capabilities.set(false);
             };
             let lacks = ["branching", "attachments"].map(|name| js::get(&known, name) == false);
-            if front.server_lacks.replace(lacks) != lacks {
+            let has_catalog = js::get(&known, "catalog") == true;
+            front.has_catalog.set(has_catalog);
+            if front.server_lacks.replace(lacks) != lacks || has_catalog {
                 tasks::run(move || front.signal(Signal::Setting("memory")));
             }
         });

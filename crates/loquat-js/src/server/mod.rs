@@ -45,6 +45,8 @@ pub enum Cue<'a> {
     Rated(Key, Option<Rating>),
     /// Gives the address of the stored file with this id, if it has one yet.
     Locate(&'a str),
+    /// Gives a promise of the agent's catalog for this thread.
+    Catalog,
     /// Post this claim on the thread's open calls. Gives a promise of the answer.
     Claim(&'a JsValue),
 }

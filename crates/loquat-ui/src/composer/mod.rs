@@ -3,6 +3,7 @@
 mod extras;
 mod followups;
 mod queue;
+mod selector;
 mod shortcut;
 
 use std::cell::{Cell, RefCell};
@@ -126,8 +127,9 @@ impl Composer {
 
     fn add_extras(self: &Rc<Self>) {
         let is_set = |name| self.context.setting(name).is_truthy();
-        let is_wanted =
-            self.context.store.can_attach() || ["chips", "commands", "mentions"].into_iter().any(is_set);
+        let is_wanted = self.context.store.can_attach()
+            || self.context.store.has_catalog.get()
+            || ["chips", "commands", "mentions", "models"].into_iter().any(is_set);
         if !is_wanted || self.extras.borrow().is_some() {
             return;
         }

@@ -22,6 +22,8 @@ pub struct Menu {
     word: RefCell<String>,
     items: RefCell<Vec<JsValue>>,
     active: Cell<usize>,
+    /// The agent's commands, which follow the host's.
+    offered: RefCell<JsValue>,
     _listeners: [Listener; 6],
 }
 
@@ -58,12 +60,20 @@ impl Menu {
             word: RefCell::default(),
             items: RefCell::default(),
             active: Cell::new(0),
+            offered: RefCell::default(),
         });
         // The person may have begun a word while this code was loading.
         if input.matches(":focus") == Ok(true) {
             menu.look_up();
         }
         menu
+    }
+
+    pub fn offer(self: &Rc<Self>, commands: JsValue) {
+        self.offered.replace(commands);
+        if self.word.borrow().starts_with('/') && self.items.borrow().is_empty() {
+            self.look_up();
+        }
     }
 
     /// Closes it if the caret has left its word.
@@ -93,19 +103,15 @@ impl Menu {
         let Some((sign, query)) = word.split_at_checked(1) else { return self.close() };
         let source = self.context.setting(if sign == "/" { "commands" } else { "mentions" });
         self.word.replace(word.clone());
+        let offered = if sign == "/" { js::items(&self.offered.borrow()) } else { Vec::new() };
         if !source.is_function() {
-            let query = lower(query);
-            let mut items = js::items(&source);
-            items.retain(|item| lower(&name_of(item)).contains(&query));
-            let (mut first, rest): (Vec<_>, _) =
-                items.into_iter().partition(|item| lower(&name_of(item)).starts_with(&query));
-            first.extend::<Vec<_>>(rest);
-            return self.show(first);
+            return self.show(matching(joined(js::items(&source), offered), query));
         }
         let (this, query) = (Rc::downgrade(self), JsValue::from(query));
+        let offered = matching(offered, &query.as_string().unwrap_or_default());
         wasm_bindgen_futures::spawn_local(async move {
             let found = js::settled(js::call(&source, &JsValue::UNDEFINED, &[&query])).await;
-            let items = js::items(&found.inspect_err(js::report).unwrap_or_default());
+            let items = joined(js::items(&found.inspect_err(js::report).unwrap_or_default()), offered);
             // A slow answer may be for a word that has grown since.
             tasks::run(move || {
                 this.upgrade()
@@ -196,6 +202,23 @@ impl Menu {
         );
         let _ = Event::new("input").and_then(|typed| self.input.dispatch_event(&typed));
     }
+}
+
+/// The items whose name holds `query`, first those that start with it.
+fn matching(mut items: Vec<JsValue>, query: &str) -> Vec<JsValue> {
+    let query = lower(query);
+    items.retain(|item| lower(&name_of(item)).contains(&query));
+    let (mut first, rest): (Vec<_>, _) =
+        items.into_iter().partition(|item| lower(&name_of(item)).starts_with(&query));
+    first.extend::<Vec<_>>(rest);
+    first
+}
+
+/// The host's items, and those of the agent's that have other names.
+fn joined(mut own: Vec<JsValue>, mut offered: Vec<JsValue>) -> Vec<JsValue> {
+    offered.retain(|item| own.iter().all(|taken| name_of(taken) != name_of(item)));
+    own.append(&mut offered);
+    own
 }
 
 fn name_of(item: &JsValue) -> String {
