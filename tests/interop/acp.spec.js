@@ -119,8 +119,8 @@ test('the catalog comes from a session, and a choice is set in it', async ({ ser
 test('a turn waits for its approvals and then goes on, in lawful runs', async ({ server }) => {
   const first = await server.run('edit a b');
   const [a, b] = first.interrupts;
-  expect(a).toMatchObject({ reason: 'tool_call', toolCallId: 'a', message: 'Edit a.js' });
-  expect(a.metadata['loquat.choices'].map(({ approves }) => approves)).toEqual([true, true, false]);
+  expect(a).toMatchObject({ reason: 'tool_call', toolCallId: 'a' });
+  expect(a.metadata['loquat.choices'].map(({ id, approves }) => [id, approves])).toEqual([['allow_once', true], ['allow_always', true], ['reject_once', false]]);
   const second = await server.run('', { resume: [answer(a, { approved: true, choice: 'allow_always' }), answer(b)] });
   expect(second.text).toBe('allow_always,reject_once');
   expect(await server.messages('tool')).toEqual(['Written', CANCELLED]);
@@ -167,6 +167,7 @@ test('a deleted thread is forgotten, and /load brings its session into another',
   expect((await server.run('/load nothing')).end.message).toContain('ENOENT');
   await server.run(command);
   expect(await server.messages('user')).toEqual(['/load', '/load nothing', command, 'pid']);
+  expect((await server.get('/threads/t')).title).toBe('pid');
   await server.start();
   expect(await server.say('recall')).toBe('pid,recall');
 });

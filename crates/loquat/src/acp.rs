@@ -10,24 +10,26 @@ use loquat_agents::{Acp, AcpSettings};
 
 use crate::app::Source;
 
+const OTHER_SOURCES: [&str; 5] = ["agent", "agent_header", "agent_memory", "protocol", "replay"];
+
 #[derive(Args)]
 #[group(skip)]
 #[command(next_help_heading = "Coding agent")]
 pub struct Options {
     /// Drive this program, which speaks the Agent Client Protocol; quoted as in a shell
-    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["agent", "replay"])]
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = OTHER_SOURCES)]
     acp: Option<String>,
     /// The folder that it works in [default: the current one]
-    #[arg(long, value_name = "DIR", requires = "acp")]
+    #[arg(long, value_name = "DIR", requires = "acp", conflicts_with_all = OTHER_SOURCES)]
     acp_folder: Option<PathBuf>,
     /// The id of the agent's way to sign in, for when it asks for that
-    #[arg(long, value_name = "METHOD", requires = "acp")]
+    #[arg(long, value_name = "METHOD", requires = "acp", conflicts_with_all = OTHER_SOURCES)]
     acp_auth: Option<String>,
     /// The most threads that have a process at once [default: 8]
-    #[arg(long, value_name = "N", requires = "acp")]
+    #[arg(long, value_name = "N", requires = "acp", conflicts_with_all = OTHER_SOURCES)]
     acp_sessions: Option<NonZeroUsize>,
     /// How long an idle process is kept, if its session can be loaded again [default: 1800]
-    #[arg(long, value_name = "SECONDS", requires = "acp")]
+    #[arg(long, value_name = "SECONDS", requires = "acp", conflicts_with_all = OTHER_SOURCES)]
     acp_idle: Option<u32>,
 }
 

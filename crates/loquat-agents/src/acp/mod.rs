@@ -100,7 +100,8 @@ impl Acp {
 
     /// Only a session says what there is to choose from, so one is opened, for the next new thread.
     async fn fresh_catalog(&self) -> Catalog {
-        if lock(&self.setup.fresh).is_none() {
+        let is_unknown = lock(&self.setup.fresh).is_none();
+        if is_unknown && lock(&self.pool).has_room() {
             let (done, warmed) = oneshot::channel();
             let _ = lock(&self.pool).give(None, Work::Warm(done));
             let _ = warmed.await;

@@ -44,25 +44,39 @@ impl Session {
 
 /// With an id, the agent replays that session into the thread. Without one, it lists them.
 pub async fn command(session: &mut Session, id: &str) -> Result<(), Fault> {
+    // A session that has had no prompt is not worth noting for the thread.
+    session.peer.is_new = session.record.is_none();
+    let listed = list_sessions(session).await;
     if id.is_empty() {
-        show_list(session).await?;
+        show_list(session, listed?.as_ref());
     } else {
+        let known = listed.ok().flatten().unwrap_or_default();
         session.enter("session/load", Some(id)).await?;
+        if let Some(title) =
+            list(&known).find(|about| about["sessionId"] == id).and_then(|about| text(&about["title"]))
+        {
+            session.send(EventKind::Extension(Extension::Title(title)));
+        }
     }
     session.projection.end_turn("");
     Ok(())
 }
 
-async fn show_list(session: &mut Session) -> Result<(), Fault> {
+/// The first page of the agent's sessions in the folder, if it lists them.
+async fn list_sessions(session: &mut Session) -> Result<Option<Value>, Fault> {
     if !session.peer.greeting["agentCapabilities"]["sessionCapabilities"]["list"].is_object() {
-        say(session, "This agent does not list its sessions. Send `/load` and the id of one.");
-        return Ok(());
+        return Ok(None);
     }
-    let reply =
-        session.call("session/list", json!({ "cwd": session.setup.folder.path().to_string_lossy() })).await?;
+    let params = json!({ "cwd": session.setup.folder.path().to_string_lossy() });
+    Ok(session.call("session/list", params).await?.get_mut("sessions").map(Value::take))
+}
 
+fn show_list(session: &mut Session, listed: Option<&Value>) {
+    let Some(listed) = listed else {
+        return say(session, "This agent does not list its sessions. Send `/load` and the id of one.");
+    };
     let mut found: Vec<_> =
-        list(&reply["sessions"]).filter_map(|about| Some((text(&about["sessionId"])?, about))).collect();
+        list(listed).filter_map(|about| Some((text(&about["sessionId"])?, about))).collect();
     found.retain(|(id, _)| session.peer.id.as_ref() != Some(id));
     found.sort_by(|(_, one), (_, other)| other["updatedAt"].as_str().cmp(&one["updatedAt"].as_str()));
     found.truncate(MAX_LISTED);
@@ -80,7 +94,6 @@ async fn show_list(session: &mut Session) -> Result<(), Fault> {
     }
     let followups = found.iter().take(MAX_FOLLOWUPS).map(|(id, _)| format!("/{NAME} {id}")).collect();
     session.send(EventKind::Extension(Extension::Followups(followups)));
-    Ok(())
 }
 
 fn say(session: &mut Session, text: &str) {

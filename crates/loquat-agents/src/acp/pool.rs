@@ -68,6 +68,10 @@ impl Pool {
         Ok(())
     }
 
+    pub fn has_room(&self) -> bool {
+        self.handles.contains_key(&None) || self.handles.len() < self.setup.settings.max_sessions
+    }
+
     pub fn catalog(&self, thread: &str) -> Option<Catalog> {
         lock(&self.handles.get(&Some(thread.into()))?.status).catalog.clone()
     }

@@ -194,10 +194,10 @@ impl Session {
                 return past::command(self, &argument).await.map(|()| Ending::default());
             }
             self.choose(input).await?;
-            self.note_session(&input.thread_id).await;
             if self.run.as_ref().is_some_and(|run| run.cancel.is_cancelled()) {
                 return Ok((Some(RunOutcome::Cancelled), Vec::new()));
             }
+            self.note_session(&input.thread_id).await;
             self.prompt(&said, &input.context)?;
         } else if self.peer.turn.is_none() {
             let why = if input.resume.is_empty() { "There is no message to answer." } else { LAPSED };

@@ -13,7 +13,7 @@ const PREVIEW_BYTES: usize = 2048;
 #[derive(Default)]
 pub struct Call {
     pub id: String,
-    pub title: Option<String>,
+    title: Option<String>,
     work: work::Call,
     arguments: String,
     sent_arguments: String,

@@ -114,6 +114,7 @@ impl Projection {
 
     /// Takes the `params` of a `session/request_permission`, whose call is an update too.
     pub fn permission(&mut self, params: &Value) -> Permission {
+        self.past.remove(text(&params["toolCall"], "toolCallId").unwrap_or_default());
         let place = self.call(&params["toolCall"], false);
         let call = place.map(|place| &mut self.calls[place]);
         Permission::new(self.out.make_id(), call.map(Call::awaits_answer), &params["options"])

@@ -21,7 +21,10 @@ pub struct Permission {
 impl Permission {
     pub(super) fn new(id: String, call: Option<&Call>, offered: &Value) -> Self {
         let (mut options, mut choices) = (Vec::new(), Vec::new());
-        for option in list(offered) {
+        // The first choice is the card's main button, which must not be a lasting permission.
+        let mut offered: Vec<_> = list(offered).iter().collect();
+        offered.sort_by_key(|option| option["kind"] != "allow_once");
+        for option in offered {
             let Some(id) = text(option, "optionId") else { continue };
             let (kind, label) =
                 (text(option, "kind").unwrap_or_default(), text(option, "name").unwrap_or(id));
@@ -31,7 +34,6 @@ impl Permission {
         let interrupt = Interrupt {
             id: call.iter().fold(id, |id, call| format!("{id}{SEPARATOR}{}", call.id)),
             reason: "tool_call".into(),
-            message: call.and_then(|call| call.title.clone()),
             tool_call_id: call.map(|call| call.id.clone()),
             metadata: Some(Metadata::from_iter([("loquat.choices".into(), choices.into())])),
             ..Interrupt::default()

@@ -10,11 +10,12 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use loquat_core::Phase;
+use loquat_js::tasks::Timer;
 use loquat_js::{Cue, Signal, js, tasks};
 use wasm_bindgen::JsValue;
 use web_sys::{Element, Event};
 
-use self::offer::{Offer, Selection, filled};
+use self::offer::{Offer, Selection, or_null};
 use self::view::{Page, Scene, View};
 use super::extras::Commands;
 use crate::context::Context;
@@ -39,6 +40,7 @@ struct Selector {
     thread: RefCell<Option<String>>,
     /// The person has chosen something that the agent has not been told.
     is_untold: Cell<bool>,
+    focus_check: Cell<Option<Timer>>,
     _listeners: [Listener; 4],
 }
 
@@ -51,11 +53,9 @@ fn new(context: &Rc<Context>, frame: &Element, commands: Commands) -> Rc<dyn Pie
         _listeners: [
             Listener::method(&view.bar, "click", this, Selector::clicked),
             Listener::method(&view.bar, "keydown", this, Selector::key_down),
-            Listener::method(&view.bar, "focusout", this, |this, event| {
-                let stays = js::call_method(&this.view.bar, "contains", &[&js::get(event, "relatedTarget")]);
-                if stays == Ok(JsValue::FALSE) {
-                    this.close();
-                }
+            // Where the focus went is known only afterwards.
+            Listener::method(&view.bar, "focusout", this, |this, _| {
+                this.focus_check.set(Some(Timer::method(0, this, Selector::close_if_left)));
             }),
             // Safari gives a clicked button no focus, so the picker would close and at once open again.
             Listener::new(&view.bar, "mousedown", |event| {
@@ -69,6 +69,7 @@ fn new(context: &Rc<Context>, frame: &Element, commands: Commands) -> Rc<dyn Pie
         commands,
         watched: RefCell::default(),
         asked: Cell::new(0),
+        focus_check: Cell::default(),
         thread: RefCell::new(js::get(&earlier, "threadId").as_string()),
         is_untold: Cell::new(earlier.is_object()),
     });
@@ -212,6 +213,7 @@ impl Selector {
             return self.leave();
         }
         self.close();
+        self.view.place(&self.context);
         self.change(&mut |scene| scene.page = Some(page));
         self.view.focus(".rows :checked");
         if page == Page::Models && self.is_hosted() {
@@ -223,6 +225,12 @@ impl Selector {
         let page = self.scene.borrow().page;
         page.inspect(|page| dom::focus(self.view.chip(*page)));
         self.close();
+    }
+
+    fn close_if_left(self: &Rc<Self>) {
+        if !view::has_focus(&self.context, &self.view.bar) {
+            self.close();
+        }
     }
 
     fn close(self: &Rc<Self>) {
@@ -243,7 +251,7 @@ impl Selector {
     }
 
     fn request(self: &Rc<Self>, event: &'static str) {
-        let cli = filled(&self.scene.borrow().browsed).into();
+        let cli = or_null(&self.scene.borrow().browsed);
         dom::emit_later(&self.context.host, event, cli);
         if !self.is_hosted() {
             self.change(&mut |scene| scene.offer.is_loading = true);

@@ -107,11 +107,8 @@ impl Selection {
 
     /// The `detail` of a commit.
     pub fn to_commit(&self) -> JsValue {
-        js::strings(&[
-            ("cliType", filled(&self.cli)),
-            ("model", Some(&self.model)),
-            ("thinkingLevel", filled(&self.level)),
-        ])
+        let (cli, level) = (or_null(&self.cli), or_null(&self.level));
+        js::object(&[("cliType", &cli), ("model", &self.model.as_str().into()), ("thinkingLevel", &level)])
     }
 }
 
@@ -121,6 +118,10 @@ pub fn find<'a>(items: &'a [Item], id: &str) -> Option<&'a Item> {
 
 pub fn filled(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
+}
+
+pub fn or_null(text: &str) -> JsValue {
+    filled(text).map_or(JsValue::NULL, Into::into)
 }
 
 /// A model's id for the chip: no vendor, and `claude-opus-4-8-20260101` as "opus 4.8".

@@ -10,6 +10,9 @@ use crate::dom;
 use crate::icons::{self, Icon};
 use crate::words::{Words, say};
 
+const LEAST_ROOM: f64 = 240.0;
+const MARGIN: f64 = 14.0;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Page {
     Models,
@@ -102,12 +105,13 @@ impl View {
     /// The focus goes back to the control that had it.
     fn draw_picker(&self, context: &Context, scene: &Scene) {
         let picker = &self.picker;
-        let active = js::get(&context.root, "activeElement");
-        let had_focus = js::call_method(picker, "contains", &[&active]).is_ok_and(|has| has.is_truthy());
+        let name = js::text(&js::get(&context.root, "activeElement"), "name");
+        let had_focus = has_focus(context, picker);
         if had_focus {
             dom::focus(picker);
         }
-        let scrolled = js::get(picker, "scrollTop");
+        let scrollers = || [Some(picker.clone()), dom::find(picker, ".models")].into_iter().flatten();
+        let scrolled: Vec<_> = scrollers().map(|scroller| js::get(&scroller, "scrollTop")).collect();
         dom::write(picker, "");
         dom::show(picker, scene.page.is_some());
         match scene.page {
@@ -123,10 +127,22 @@ impl View {
             }
             None => return,
         }
-        js::set(picker, "scrollTop", &scrolled);
+        scrollers().zip(scrolled).for_each(|(scroller, top)| js::set(&scroller, "scrollTop", &top));
         if had_focus {
-            self.focus(&["[name='", &js::text(&active, "name"), "']:is(:checked, button)"].concat());
+            self.focus(&["[name='", &name, "']:is(:checked, button)"].concat());
         }
+    }
+
+    /// Fits the picker into the chat above the chips, or puts it below them where there is no room.
+    pub fn place(&self, context: &Context) {
+        let bar = self.bar.get_bounding_client_rect();
+        let ceiling =
+            dom::find(&context.root, ".frame").map_or(0.0, |chat| chat.get_bounding_client_rect().top());
+        let floor = js::get(&js_sys::global(), "innerHeight").as_f64().unwrap_or_default();
+        let (above, below) = (bar.top() - ceiling.max(0.0), floor - bar.bottom());
+        let is_below = above < LEAST_ROOM && below > above;
+        dom::toggle(&self.picker, "data-below", is_below);
+        dom::set_pixels(&self.picker, "maxHeight", Some(if is_below { below } else { above } - MARGIN));
     }
 
     /// Moves the focus to the first match in the picker, or else to the picker.
@@ -135,6 +151,12 @@ impl View {
         dom::focus(target.as_ref().unwrap_or(&self.picker));
         target.inspect(dom::reveal);
     }
+}
+
+/// Unlike `:focus-within`, this holds while another window is in front.
+pub fn has_focus(context: &Context, within: &Element) -> bool {
+    let active = js::get(&context.root, "activeElement");
+    js::call_method(within, "contains", &[&active]).is_ok_and(|has| has.is_truthy())
 }
 
 fn draw_models(context: &Context, picker: &Element, scene: &Scene) {
