@@ -1,7 +1,7 @@
 // The types of what the elements take and send. The manifest and both wrappers are made from these.
 import type { FLAGS, OBJECTS, TEXTS } from '../generated/settings.js';
 import type { Options } from '../src/core.js';
-import type { Action, Proposal, Settings } from '../src/loquat.js';
+import type { Action, ModelSelection, Proposal, Settings } from '../src/loquat.js';
 
 /** The attributes that are no options of the store. */
 interface Attributes {
@@ -63,6 +63,14 @@ export interface Details {
   'loquat-login': null;
   /** A mention was chosen. Cancel it to insert nothing. */
   'loquat-mention': any;
+  /** A mode was chosen. */
+  'loquat-mode-commit': { mode: string };
+  /** The picker needs the catalog of this CLI. Answer by setting `models`. */
+  'loquat-model-catalog-requested': string | null;
+  /** A model or a reasoning level was chosen. An empty `model` is the default. */
+  'loquat-model-commit': ModelSelection;
+  /** The person asks for the catalog of this CLI anew. */
+  'loquat-model-refresh-requested': string | null;
   /** A link within the site was clicked. Cancel it to route it yourself. */
   'loquat-navigate': { href: string };
   /** An A2UI surface has a fault. */

@@ -114,3 +114,22 @@ fn an_answer_selects_no_more_than_it_says() {
     assert_eq!(option(false, json!({ "approved": false, "choice": "allow_always" })), "reject_once");
     assert_eq!(option(true, json!({ "approved": true })), "reject_once");
 }
+
+#[test]
+fn updates_in_any_order_are_lawful() {
+    let output =
+        json!([{ "type": "content", "content": { "type": "text", "text": "é".repeat(1500) + "." } }]);
+    let updates = [
+        chunk("user_message", None, "u"),
+        chunk("agent_thought", Some("1"), "t"),
+        chunk("agent_message", Some("1"), "a"),
+        chunk("agent_message", None, "b."),
+        call("tool_call", json!({ "title": 7, "content": "x", "locations": [null] })),
+        call("tool_call_update", json!({ "status": "in_progress", "rawInput": 1, "content": output })),
+        call("tool_call_update", json!({ "status": "failed", "rawInput": [2] })),
+        json!({ "sessionUpdate": "plan", "entries": [{ "content": "p" }, 3] }),
+    ];
+    for order in 0..updates.len().pow(4) {
+        turn(&[0, 1, 2, 3].map(|place| updates[order / updates.len().pow(place) % updates.len()].clone()));
+    }
+}
