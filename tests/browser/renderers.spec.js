@@ -34,7 +34,7 @@ test('a card gets its message and the store of the element', async ({ page, chat
   expect((await agent.next()).history.at(-1)).toBe('user: Taken');
 });
 
-test('refused data shows an error and is reported, until valid data comes', async ({ page, chat }) => {
+test(`docs/conversation.md: "Checking a card's data" shows and reports an error until valid data comes`, async ({ page, chat }) => {
   await page.evaluate(samples["Checking a card's data"].js);
   const heard = await chat.record('loquat-card-error');
   const run = show(await chat.ask(), 'price', { cents: 150 });
@@ -79,7 +79,7 @@ test('an activity of an unknown type is a card of its fields, with all data in a
   await expect(card).toContainText('"paid": false');
 });
 
-test('the host draws a call while its arguments stream', async ({ page, chat }) => {
+test('docs/conversation.md: "Your own view of a call" is drawn while its arguments stream', async ({ page, chat }) => {
   await page.evaluate(samples['Your own view of a call'].js);
   const run = stream(start(await chat.ask(), 'a', 'write_letter'), 'a', '{"text": "Dear A');
   await expect(page.getByText('Dear A (streaming)')).toBeVisible();

@@ -24,6 +24,8 @@ const ANSWERS = {
   'Cut the stream': ['TEXT_MESSAGE_CONTENT', 'assistant', 'in the middle of a'],
   'Cite your sources': ['RUN_FINISHED', 'assistant', 'rose family'],
   'Research it in depth': ['RUN_FINISHED', expect.stringMatching(/^reasoning( \w+)+ tool assistant$/), 'Tanaka'],
+  'Fix a bug in my project': ['RUN_FINISHED', expect.stringMatching(/^activity assistant( \w+)+ activity assistant$/), '€3.78'],
+  'Delegate to subagents': ['RUN_FINISHED', expect.stringMatching(/^reasoning( \w+)+ tool assistant$/), 'south corner'],
   'Ask me a question': ['RUN_FINISHED', 'assistant', 'One thing first'],
   'Give me a form': ['RUN_FINISHED', 'assistant', 'A few details'],
   'Propose some changes': ['RUN_FINISHED', 'assistant activity', 'care plan'],

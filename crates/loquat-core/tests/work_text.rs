@@ -35,14 +35,20 @@ fn changes_have_their_neighbours_and_a_gap_between_them() {
     let new = numbered(30).replacen("6\n", "six\n", 1).replace("29\n", "");
     let expected = "3 3 3|4 4 4|5 5 5|6 _ -6|_ 6 +six|7 7 7|8 8 8|9 9 9|Some(16) |26 26 26|27 27 27|28 28 28|29 _ -29|30 29 30";
     assert_eq!(shown(&texts(&numbered(30), &new)).join("|"), expected);
-    assert_eq!(shown(&texts(&format!("\u{feff}{}", numbered(30).replace('\n', "\r\n")), &new)).join("|"), expected);
+    assert_eq!(
+        shown(&texts(&format!("\u{feff}{}", numbered(30).replace('\n', "\r\n")), &new)).join("|"),
+        expected
+    );
     assert_eq!(shown(&texts("a\n", "a")), [""; 0]);
     assert_eq!(shown(&Diff::texts("f", None, Some("a".into()))), ["_ 1 +a"]);
 }
 
 #[test]
 fn the_words_that_differ_are_marked_whole() {
-    assert_eq!(shown(&texts("let x = größe(1);", "let x = grüße(1);")), ["1 _ -let x = [größe](1);", "_ 1 +let x = [grüße](1);"]);
+    assert_eq!(
+        shown(&texts("let x = größe(1);", "let x = grüße(1);")),
+        ["1 _ -let x = [größe](1);", "_ 1 +let x = [grüße](1);"]
+    );
     assert_eq!(shown(&texts("one thing", "quite another")), ["1 _ -one thing", "_ 1 +quite another"]);
 }
 
@@ -50,7 +56,10 @@ fn the_words_that_differ_are_marked_whole() {
 fn a_patch_is_read_with_or_without_headers_and_numbers() {
     let patch = "diff --git a/f b/f\nnew file mode 1\n--- a/f\n+++ b/f\n@@ -4,2 +4 @@\n a\n--- b\n\\ No newline\n@@ -10 +9,2 @@ fn go\n\n+c";
     assert_eq!(shown(&Diff::patch("f", patch)), ["4 4 a", "5 _ --- b", "Some(4) fn go", "10 9 ", "_ 10 +c"]);
-    assert_eq!(shown(&Diff::patch("f", "-a\n@@ class B\n+b\n*** End of File")), ["_ _ -a", "None class B", "_ _ +b"]);
+    assert_eq!(
+        shown(&Diff::patch("f", "-a\n@@ class B\n+b\n*** End of File")),
+        ["_ _ -a", "None class B", "_ _ +b"]
+    );
 }
 
 #[test]
@@ -91,7 +100,10 @@ fn any_diff_leads_from_its_old_text_to_its_new() {
 fn a_huge_file_is_compared_only_where_it_differs_and_up_to_a_limit() {
     let old = numbered(MAX_COMPARED_LINES);
     assert_eq!(counts(&texts(&old, &old.replacen("\n500\n", "\nx\n", 1)).lines()), [1, 1]);
-    assert_eq!(counts(&texts(&old, &format!("x\n{old}x")).lines()), [MAX_COMPARED_LINES + 2, MAX_COMPARED_LINES]);
+    assert_eq!(
+        counts(&texts(&old, &format!("x\n{old}x")).lines()),
+        [MAX_COMPARED_LINES + 2, MAX_COMPARED_LINES]
+    );
 }
 
 #[test]
@@ -100,9 +112,17 @@ fn colours_last_until_they_are_reset() {
     let red = Style { foreground: Some(Colour::Named(1)), bold: true, ..style };
     assert_eq!(ansi::spans("a\x1b[1;31mé", &mut style), [(Style::default(), "a".into()), (red, "é".into())]);
     assert_eq!(ansi::spans("b\x1b[mc", &mut style), [(red, "b".into()), (Style::default(), "c".into())]);
-    for (codes, colour) in [("38;5;196", [255, 0, 0]), ("38;2;1;2;3", [1, 2, 3]), ("38:2::1:2:3", [1, 2, 3]), ("38;5;255", [238; 3])] {
+    for (codes, colour) in [
+        ("38;5;196", [255, 0, 0]),
+        ("38;2;1;2;3", [1, 2, 3]),
+        ("38:2::1:2:3", [1, 2, 3]),
+        ("38;5;255", [238; 3]),
+    ] {
         ansi::spans(&format!("\x1b[0;{codes};4m"), &mut style);
-        assert_eq!(style, Style { foreground: Some(Colour::Rgb(colour)), underline: true, ..Style::default() });
+        assert_eq!(
+            style,
+            Style { foreground: Some(Colour::Rgb(colour)), underline: true, ..Style::default() }
+        );
     }
 }
 

@@ -26,6 +26,8 @@ pub enum Note {
     EarlierSteps,
     /// The fold of the subagent that the part begins or, if set, is the first of.
     Subagent(bool),
+    /// The lines that are left out of the long text at this index.
+    Lines(usize),
     Edit,
     /// For the question at this index, a chosen option or, one past the options, the free text.
     Answer(usize, usize),

@@ -25,6 +25,7 @@ mod styles;
 mod surface;
 mod transcript;
 mod words;
+mod work;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -1,8 +1,10 @@
 //! The scripted demo: fixed answers, chosen by a word in the prompt.
 
 mod cards;
+mod coding;
 mod flight;
 mod script;
+mod team;
 mod tools;
 
 use loquat_core::{Body, Message, Role, RunInput};
@@ -32,6 +34,8 @@ impl Demo {
             &[
                 "Use your tools",
                 "Research it in depth",
+                "Fix a bug in my project",
+                "Delegate to subagents",
                 "Reason through a puzzle",
                 "Fail with an error",
                 "Cut the stream",
@@ -89,6 +93,8 @@ fn answer_for(word: &str) -> Option<fn(&mut Script)> {
         "composer" | "layout" | "attach" => |script| script.say(include_str!("composer.md")).finish(),
         "tool" | "weather" => tools::picnic,
         "research" | "depth" => tools::research,
+        "bug" | "diff" | "coding" => coding::mend,
+        "delegate" | "subagent" => team::delegate,
         "cite" | "source" | "citation" => cards::sources,
         "question" => cards::question,
         "flight" | "surface" => flight::offer,

@@ -70,8 +70,10 @@ fn compare([old, new]: [Vec<&str>; 2]) -> Vec<Line> {
         let between = removed.start - old_at;
         let after = if index == 0 { 0 } else { CONTEXT };
         let before = if index == hunks.len() { 0 } else { CONTEXT };
-        let skipped = Some(between.saturating_sub(after + before)).filter(|skipped| *skipped > 1).unwrap_or(0);
-        let same = |at: usize| line(Change::Same, [Some(old_at + at + 1), Some(new_at + at + 1)], old[old_at + at]);
+        let skipped =
+            Some(between.saturating_sub(after + before)).filter(|skipped| *skipped > 1).unwrap_or(0);
+        let same =
+            |at: usize| line(Change::Same, [Some(old_at + at + 1), Some(new_at + at + 1)], old[old_at + at]);
         let first = after.min(between);
         lines.extend((0..first).map(same));
         if skipped > 0 && index > 0 && index < hunks.len() {
@@ -106,7 +108,8 @@ fn hunks(old: &[&str], new: &[&str]) -> Vec<[Range<usize>; 2]> {
 }
 
 fn read_patch(patch: &str) -> Vec<Line> {
-    let is_header = |text: &&str| ["diff ", "index ", "--- ", "+++ "].iter().any(|start| text.starts_with(start));
+    let is_header =
+        |text: &&str| ["diff ", "index ", "--- ", "+++ "].iter().any(|start| text.starts_with(start));
     let mut texts = patch.trim_start_matches('\u{feff}').lines();
     // Without a hunk's `@@` after it, `--- a` is a removed line.
     let preamble = texts.clone().position(|text| text.starts_with("@@")).unwrap_or(0);
@@ -117,7 +120,9 @@ fn read_patch(patch: &str) -> Vec<Line> {
     for text in texts {
         if let Some(header) = text.strip_prefix("@@") {
             let (ranges, title) = header.split_once("@@").unwrap_or(("", header));
-            let start = |sign| ranges.split(' ').find_map(|range| range.strip_prefix(sign)?.split(',').next()?.parse().ok());
+            let start = |sign| {
+                ranges.split(' ').find_map(|range| range.strip_prefix(sign)?.split(',').next()?.parse().ok())
+            };
             let before = std::mem::replace(&mut next, ['-', '+'].map(start));
             if !lines.is_empty() {
                 let skipped = next[0].zip(before[0]).and_then(|(now, before)| now.checked_sub(before));
@@ -145,7 +150,10 @@ fn read_patch(patch: &str) -> Vec<Line> {
 /// Where as many lines are added as were removed, marks the words in which each pair differs.
 fn emphasise(lines: &mut [Line]) {
     for run in lines.chunk_by_mut(|one, next| {
-        matches!((one.change, next.change), (Change::Removed, Change::Removed | Change::Added) | (Change::Added, Change::Added))
+        matches!(
+            (one.change, next.change),
+            (Change::Removed, Change::Removed | Change::Added) | (Change::Added, Change::Added)
+        )
     }) {
         let (removed, added) = run.split_at_mut(run.partition_point(|line| line.change == Change::Removed));
         if removed.len() != added.len() {

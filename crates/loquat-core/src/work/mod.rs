@@ -13,6 +13,10 @@
 //! let notice = Notice { text: "The model changed.".into(), ..Notice::default() }.event("n1");
 //! ```
 
+#[cfg(feature = "work-text")]
+pub mod ansi;
+#[cfg(feature = "work-text")]
+pub mod diff;
 mod field;
 mod reports;
 

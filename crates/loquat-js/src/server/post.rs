@@ -55,7 +55,10 @@ impl Post {
             input.run_id = run;
         }
         session.open_run.replace(Some((asked, input.run_id.clone())));
-        let results = chat.given(false).into_iter().filter(|given| given.role == Role::Tool && matches!(place, Place::End));
+        let results = chat
+            .given(false)
+            .into_iter()
+            .filter(|given| given.role == Role::Tool && matches!(place, Place::End));
         input.messages = results.cloned().chain(new.into_iter().rev()).collect();
         // The server knows better which state a branch begins with.
         input.state.take_if(|state| session.state.borrow().as_ref() == Some(state));

@@ -2,7 +2,7 @@
 //! only the pieces that changed.
 
 mod code;
-mod highlight;
+pub mod highlight;
 mod lines;
 pub mod links;
 mod math;

@@ -13,6 +13,7 @@ use crate::dom;
 use crate::icons::{self, Icon};
 use crate::markdown::CodeView;
 use crate::stack::{Item, Sight};
+use crate::transcript::outline::Shape;
 use crate::transcript::segments::{Place, Widget};
 
 pub fn new(place: &Place, parent: &Element) -> Box<dyn Widget> {
@@ -22,6 +23,9 @@ pub fn new(place: &Place, parent: &Element) -> Box<dyn Widget> {
     }
     if kind == loquat_core::A2UI_ACTIVITY {
         return crate::a2ui::widget(place, parent);
+    }
+    if loquat_core::work::TYPES.contains(&kind) {
+        return crate::work::widget(place, Shape::Card, parent);
     }
     let element = dom::part(parent, "div", "activity");
     let face = dom::child(&element, "div", "activity-face");

@@ -31,7 +31,7 @@ use crate::context::Context;
 use crate::surface::Piece;
 use crate::transcript::outline::{Outline, Shape, Shows};
 use crate::transcript::segments::{Make, Place, Widget};
-use crate::{dom, styles};
+use crate::{dom, styles, work};
 
 pub struct Parts {
     pub outline: fn(&Context, &Conversation, Range<usize>, Shows) -> Outline,
@@ -46,6 +46,8 @@ loquat_js::chunk!(pub static PARTS: Parts = parts, Parts { outline: nesting::out
 fn widget(place: &Place, shape: Shape, parent: &Element) -> Box<dyn Widget> {
     add_styles(place.context);
     match (shape, &place.part().body) {
+        (Shape::Steps | Shape::Task, _) if work::is_burst(place) => work::widget(place, shape, parent),
+        (Shape::Phases, _) => work::widget(place, shape, parent),
         (Shape::Steps, _) => Box::new(thinking::Thinking::new(place, parent)),
         (Shape::Author, _) => Box::new(author::Author::new(place, parent)),
         (Shape::HostCall, _) => Box::new(host_call::HostCall::new(place, parent)),

@@ -75,6 +75,9 @@ impl Tally {
 
 impl Widget for Thinking {
     fn update(&mut self, place: &Place) -> bool {
+        if crate::work::is_burst(place) {
+            return false;
+        }
         let (context, conversation) = (place.context, &place.chat.conversation);
         let last = place.ids[place.ids.len() - 1].0;
         let is_active = place.is_last && conversation.is_live(last);

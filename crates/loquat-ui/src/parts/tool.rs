@@ -56,7 +56,7 @@ pub fn label(context: &Context, used: &Use) -> String {
 }
 
 /// A name from this list, or path data of the host's own.
-fn shape(icon: &str) -> &str {
+pub fn shape(icon: &str) -> &str {
     match icon {
         "search" => "M7 12A5 5 0 1 0 7 2a5 5 0 0 0 0 10m3.5-1.5L14 14",
         "globe" => "M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12M2 8h12M8 2q-5 6 0 12 5-6 0-12",

@@ -21,7 +21,16 @@ use crate::transcript::segments::{Place, Widget};
 
 /// The order of the counts: what changes things comes first.
 const KINDS: [Kind; 10] = [
-    Kind::Edit, Kind::Delete, Kind::Move, Kind::Command, Kind::Read, Kind::Search, Kind::Fetch, Kind::Task, Kind::Think, Kind::Other,
+    Kind::Edit,
+    Kind::Delete,
+    Kind::Move,
+    Kind::Command,
+    Kind::Read,
+    Kind::Search,
+    Kind::Fetch,
+    Kind::Task,
+    Kind::Think,
+    Kind::Other,
 ];
 const SHOWN_PICTURES: usize = 6;
 const NAMED_FILES: usize = 4;
@@ -88,9 +97,16 @@ impl Burst {
             let source = (id, facts.stamp());
             if self.digests.get(tally.calls).is_none_or(|digest| digest.source != source) {
                 // Only what was done counts.
-                let work = Some(&facts).filter(|facts| facts.state == State::Done).map(Facts::work).unwrap_or_default();
+                let work = Some(&facts)
+                    .filter(|facts| facts.state == State::Done)
+                    .map(Facts::work)
+                    .unwrap_or_default();
                 let counts = sum(work.diffs.iter().map(|diff| diff::counts(&diff.lines())));
-                let file = work.paths.first().filter(|_| facts.kind == Kind::Edit).map(|path| facts::file_name(path).into());
+                let file = work
+                    .paths
+                    .first()
+                    .filter(|_| facts.kind == Kind::Edit)
+                    .map(|path| facts::file_name(path).into());
                 let digest = Digest { source, counts, file };
                 match self.digests.get_mut(tally.calls) {
                     Some(old) => *old = digest,
@@ -107,7 +123,9 @@ impl Burst {
             tally.spent = tally.spent.saturating_add(facts.duration.unwrap_or(0));
             tally.times = [tally.times[0].or(facts.times[0]), tally.times[1].max(facts.times[1])];
             let parts = facts.used.result.map_or(&[][..], |result| &result.parts);
-            tally.with_media.extend(facts.used.version.filter(|_| parts.iter().any(|part| matches!(part.body, Body::Media(_)))));
+            tally.with_media.extend(
+                facts.used.version.filter(|_| parts.iter().any(|part| matches!(part.body, Body::Media(_)))),
+            );
         }
         self.digests.truncate(tally.calls);
         tally
@@ -138,7 +156,9 @@ impl Burst {
         let all = results.iter().flat_map(|&(key, rewrites)| {
             let parts = conversation.entry(key).message.parts.iter().enumerate();
             parts.filter_map(move |(index, part)| match &part.body {
-                Body::Media(media) if media.kind == MediaKind::Image => Some((((key, index), rewrites), part, media)),
+                Body::Media(media) if media.kind == MediaKind::Image => {
+                    Some((((key, index), rewrites), part, media))
+                }
                 _ => None,
             })
         });
@@ -147,7 +167,9 @@ impl Burst {
             return;
         }
         dom::write(&self.strip, "");
-        let view = |(source, part, media): (_, _, &Box<_>)| (source, MediaView::part(place.context, part, media, false));
+        let view = |(source, part, media): (_, _, &Box<_>)| {
+            (source, MediaView::part(place.context, part, media, false))
+        };
         self.pictures = latest.into_iter().rev().map(view).collect();
         self.pictures.iter().for_each(|(_, view)| dom::append(&self.strip, &view.element));
     }
@@ -161,15 +183,19 @@ impl Widget for Burst {
         let (context, tally) = (place.context, self.tally(place));
         let is_live = place.is_last && place.chat.conversation.is_live(place.ids[place.ids.len() - 1].0);
         let state = tally.open.map_or(if is_live { State::Running } else { State::Done }, |(_, state)| state);
-        let kinds = || KINDS.into_iter().map(|kind| (kind, tally.by_kind[kind as usize])).filter(|(_, count)| *count > 0);
+        let kinds = || {
+            KINDS.into_iter().map(|kind| (kind, tally.by_kind[kind as usize])).filter(|(_, count)| *count > 0)
+        };
         let first = kinds().next().map_or(Kind::Other, |(kind, _)| kind);
         if self.state.replace((state, first)) != Some((state, first)) {
             dom::set(&self.fold.element, "data-state", state.name());
             self.icon.set(if state == State::Done { words::of_kind(first).0 } else { state.icon() });
         }
-        let counts: Vec<_> = kinds().map(|(kind, count)| words::count(context, words::of_kind(kind).2, count)).collect();
+        let counts: Vec<_> =
+            kinds().map(|(kind, count)| words::count(context, words::of_kind(kind).2, count)).collect();
         let failures = (tally.failures > 0).then(|| context.strings.count(Say::FailedSteps, tally.failures));
-        let spent = facts::elapsed(tally.times[0], tally.times[1]).or(Some(tally.spent).filter(|spent| *spent > 0));
+        let spent =
+            facts::elapsed(tally.times[0], tally.times[1]).or(Some(tally.spent).filter(|spent| *spent > 0));
         self.words[0].set(&counts.join(" · "));
         self.words[2].set(&failures.unwrap_or_default());
         self.words[3].set(&spent.map(|spent| words::duration(context, spent)).unwrap_or_default());
@@ -178,7 +204,9 @@ impl Widget for Burst {
         match self.fold.update(place, state != State::Done) {
             Some(body) => {
                 let hidden = if state == State::Done { 0 } else { tally.calls.saturating_sub(SHOWN_CALLS) };
-                self.timeline.get_or_insert_with(|| Timeline::new(place, body, CallView::listed)).update(place, hidden);
+                self.timeline
+                    .get_or_insert_with(|| Timeline::new(place, body, CallView::listed))
+                    .update(place, hidden);
             }
             None => self.timeline = None,
         }

@@ -88,9 +88,11 @@ impl CallView {
         dom::set_all(&self.fold.element, &[("data-state", state.name()), ("data-kind", facts.kind.name())]);
         self.icon.set(if state == State::Running { state.icon() } else { words::of_kind(facts.kind).0 });
         let [name, subject] = facts.title(place, &self.work);
-        let exit = facts.exit_code.map(|code| [&words::say(context, words::EXIT), " ", &code.to_string()].concat());
+        let exit =
+            facts.exit_code.map(|code| [&words::say(context, words::EXIT), " ", &code.to_string()].concat());
         let duration = facts.duration.map(|duration| words::duration(context, duration));
-        let texts = [name, subject, exit.unwrap_or_default(), state.words(context), duration.unwrap_or_default()];
+        let texts =
+            [name, subject, exit.unwrap_or_default(), state.words(context), duration.unwrap_or_default()];
         self.words.iter_mut().zip(texts).for_each(|(line, text)| line.set(&text));
         self.counts.set(diff::sum(self.changes.iter().map(|changes| changes.counts())));
     }
@@ -110,7 +112,9 @@ impl Details {
             let panel = panel(body, "output", &words::count(context, words::FILES, rest.len() as u64));
             details.add(place, &panel, paths.join("\n"), "", Output::BEGINNING);
         }
-        let is_told = !changes.is_empty() || work.command.is_some() || facts.kind == Kind::Read && !work.paths.is_empty();
+        let is_told = !changes.is_empty()
+            || work.command.is_some()
+            || facts.kind == Kind::Read && !work.paths.is_empty();
         if !is_told {
             details.arguments = Some(used.call.arguments.len());
             if !matches!(used.call.arguments.trim_ascii(), "" | "{}") {
@@ -128,7 +132,13 @@ impl Details {
             let prompt = dom::child(&terminal, "div", "command");
             details.add(place, &prompt, command.clone(), "shell", [6, 0]);
             if preview_of(facts).is_some() {
-                details.preview = Some(details.add(place, &dom::child(&terminal, "div", "printed"), text, "", Output::ENDING));
+                details.preview = Some(details.add(
+                    place,
+                    &dom::child(&terminal, "div", "printed"),
+                    text,
+                    "",
+                    Output::ENDING,
+                ));
             } else if !is_blank {
                 details.add(place, &dom::child(&terminal, "div", "printed"), text, "", Output::ENDING);
             } else if facts.state == State::Done {
@@ -142,7 +152,9 @@ impl Details {
             let panel = panel(body, "output", &context.say(Say::Output));
             match work.paths.first().filter(|_| facts.kind == Kind::Read && facts.state == State::Done) {
                 Some(path) => details.add(place, &panel, text, &paint::language_of(path), Output::BEGINNING),
-                None if json::is_json(&text) => details.add(place, &panel, json::indent(&text), "json", Output::BEGINNING),
+                None if json::is_json(&text) => {
+                    details.add(place, &panel, json::indent(&text), "json", Output::BEGINNING)
+                }
                 None => details.add(place, &panel, text, "", Output::BEGINNING),
             };
         }
@@ -153,12 +165,29 @@ impl Details {
         details
     }
 
-    fn add(&mut self, place: &Place, parent: &Element, text: String, language: &str, edges: [usize; 2]) -> Shared {
+    fn add(
+        &mut self,
+        place: &Place,
+        parent: &Element,
+        text: String,
+        language: &str,
+        edges: [usize; 2],
+    ) -> Shared {
         let text = Rc::new(text);
-        self.sheets.push(Sheet::new(place, parent, self.sheets.len(), Output::new(text.clone(), language, edges)));
+        self.sheets.push(Sheet::new(
+            place,
+            parent,
+            self.sheets.len(),
+            Output::new(text.clone(), language, edges),
+        ));
         let shared = Rc::new(RefCell::new(text));
         let copied = shared.clone();
-        self.copies.push(CopyButton::new(place.context, parent, Say::CopyCode, Box::new(move || ansi::plain(&copied.borrow()))));
+        self.copies.push(CopyButton::new(
+            place.context,
+            parent,
+            Say::CopyCode,
+            Box::new(move || ansi::plain(&copied.borrow())),
+        ));
         shared
     }
 

@@ -7,7 +7,7 @@ use loquat_core::work::Diff;
 use loquat_core::work::diff::{self, Change, Line};
 use web_sys::Element;
 
-use super::sheet::{ROW_BYTES, Rows, Sheet};
+use super::sheet::{ROW_BYTES, Rows, Sheet, start_of};
 use super::{facts, paint, words};
 use crate::context::Context;
 use crate::copy::CopyButton;
@@ -29,7 +29,12 @@ impl Changes {
             (None, Some(_), None) => Some(words::DELETED_FILE),
             _ => None,
         };
-        Rc::new(Self { path: diff.path.clone(), lines: diff.lines(), language: paint::language_of(&diff.path), note })
+        Rc::new(Self {
+            path: diff.path.clone(),
+            lines: diff.lines(),
+            language: paint::language_of(&diff.path),
+            note,
+        })
     }
 
     pub fn counts(&self) -> [usize; 2] {
@@ -54,7 +59,11 @@ impl Changes {
         let copied = self.clone();
         let copy = CopyButton::new(context, &head, Say::CopyCode, Box::new(move || copied.text()));
         let widest = self.lines.iter().flat_map(|line| line.numbers).flatten().max();
-        dom::set(&element, "data-digits", &widest.map_or(0, |number| number.to_string().len().clamp(2, 6)).to_string());
+        dom::set(
+            &element,
+            "data-digits",
+            &widest.map_or(0, |number| number.to_string().len().clamp(2, 6)).to_string(),
+        );
         (Sheet::new(place, &element, index, Box::new(self.clone())), copy)
     }
 
@@ -96,7 +105,10 @@ impl Rows for Rc<Changes> {
                 Change::Removed => ("diff-line removed", "del"),
                 Change::Gap(skipped) => {
                     let skipped = skipped.filter(|skipped| *skipped > 0);
-                    let count = skipped.map_or_else(|| "⋯".into(), |skipped| words::count(context, words::UNCHANGED, skipped as u64));
+                    let count = skipped.map_or_else(
+                        || "⋯".into(),
+                        |skipped| words::count(context, words::UNCHANGED, skipped as u64),
+                    );
                     let gap = dom::child(parent, "div", "diff-gap clipped");
                     dom::words(&gap, "bdi", "", &count);
                     dom::words(&gap, "span", "", &facts::one_line(&line.text));
@@ -109,7 +121,7 @@ impl Rows for Rc<Changes> {
             for (side, number) in ["data-old", "data-new"].into_iter().zip(line.numbers) {
                 dom::set(&row, side, &number.map(|number| number.to_string()).unwrap_or_default());
             }
-            let (code, text) = (dom::child(&row, tag, ""), &line.text[..line.text.floor_char_boundary(ROW_BYTES)]);
+            let (code, text) = (dom::child(&row, tag, ""), start_of(&line.text, ROW_BYTES));
             let side = usize::from(line.change != Change::Removed);
             states[side] = paint::code(&code, &self.language, states[side], text, &line.emphasis);
             if line.change == Change::Same {

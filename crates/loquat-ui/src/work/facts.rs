@@ -30,7 +30,8 @@ impl<'a> Facts<'a> {
         let (used, conversation) = (Use::at(place.chat, id)?, &place.chat.conversation);
         let part = segments::part(conversation, id);
         let Outcome { exit_code, duration_ms, .. } = used.result.map(Outcome::figures_of).unwrap_or_default();
-        let times = [work::call_time(&conversation.entry(id.0).message, part), used.result.and_then(work::time)];
+        let times =
+            [work::call_time(&conversation.entry(id.0).message, part), used.result.and_then(work::time)];
         let has_failed = used.state == State::Done && exit_code.is_some_and(|code| code != 0);
         Some(Self {
             kind: Kind::of(part).unwrap_or_default(),
@@ -70,10 +71,15 @@ impl<'a> Facts<'a> {
             None => one_line(&paths.join(if self.kind == Kind::Move { " → " } else { ", " })),
         };
         let verb = || words::say(place.context, words::of_kind(self.kind).1);
-        let Some(label) = self.used.call.label.as_deref().filter(|label| !label.trim_ascii().is_empty()) else {
+        let Some(label) = self.used.call.label.as_deref().filter(|label| !label.trim_ascii().is_empty())
+        else {
             return match self.kind {
                 Kind::Other | Kind::Search | Kind::Fetch | Kind::Think | Kind::Task => {
-                    let name = if self.kind == Kind::Other { tool::label(place.context, &self.used) } else { verb() };
+                    let name = if self.kind == Kind::Other {
+                        tool::label(place.context, &self.used)
+                    } else {
+                        verb()
+                    };
                     let hint = within(&folder, &json::hint(&self.used.call.arguments));
                     [name, if hint.is_empty() { subject } else { hint }]
                 }
@@ -82,16 +88,23 @@ impl<'a> Facts<'a> {
             };
         };
         let label = within(&folder, &one_line(label));
-        let name = work.paths.first().filter(|_| work.command.is_none() && paths.len() == 1).map(|path| file_name(path));
+        let name = work
+            .paths
+            .first()
+            .filter(|_| work.command.is_none() && paths.len() == 1)
+            .map(|path| file_name(path));
         let bare = label.trim_matches('`');
-        let lead = [Some(&*subject), name].into_iter().flatten().filter(|said| !said.is_empty()).find_map(|said| {
-            bare.strip_suffix(said).filter(|lead| lead.is_empty() || lead.ends_with([' ', '`']))
-        });
+        let lead =
+            [Some(&*subject), name].into_iter().flatten().filter(|said| !said.is_empty()).find_map(|said| {
+                bare.strip_suffix(said).filter(|lead| lead.is_empty() || lead.ends_with([' ', '`']))
+            });
         match lead.map(|lead| lead.trim_end_matches([' ', '`', ':'])) {
             Some("") => [verb(), subject],
             Some(lead) => [lead.into(), subject],
             // A label may be its command, cut short.
-            None if bare.ends_with('…') && subject.starts_with(bare.trim_end_matches('…')) => [verb(), subject],
+            None if bare.ends_with('…') && subject.starts_with(bare.trim_end_matches('…')) => {
+                [verb(), subject]
+            }
             None if label.contains(name.unwrap_or(&subject)) => [label, String::new()],
             None => [label, subject],
         }

@@ -37,7 +37,10 @@ pub fn widget(place: &Place, shape: Shape, parent: &Element) -> Box<dyn Widget> 
 }
 
 fn new(place: &Place, shape: Shape, parent: &Element) -> Box<dyn Widget> {
-    styles::add(&place.context.root, concat!(include_str!("../../styles/work.css"), include_str!("../../styles/sheet.css")));
+    styles::add(
+        &place.context.root,
+        concat!(include_str!("../../styles/work.css"), include_str!("../../styles/sheet.css")),
+    );
     match (shape, &place.part().body) {
         (Shape::Phases, _) => Box::new(phases::Strip::new(parent)),
         (Shape::Card, Body::Activity(activity)) => match &*activity.kind {

@@ -7,7 +7,7 @@ use loquat_core::work::ansi::{self, Style};
 use web_sys::Element;
 
 use super::paint;
-use super::sheet::{ROW_BYTES, Rows};
+use super::sheet::{ROW_BYTES, Rows, start_of};
 use crate::context::Context;
 use crate::dom;
 
@@ -40,7 +40,7 @@ impl Output {
             while end - start > ROW_BYTES {
                 let near = &text.as_bytes()[start + ROW_BYTES - ESCAPE_BYTES..start + ROW_BYTES];
                 let back = near.iter().rev().position(|byte| *byte == 0x1b).map_or(0, |back| back + 1);
-                let edge = text.floor_char_boundary(start + ROW_BYTES - back);
+                let edge = start + start_of(&text[start..], ROW_BYTES - back).len();
                 rows.push(std::mem::replace(&mut start, edge)..edge);
             }
             if start < end || !rows.is_empty() {

@@ -25,7 +25,8 @@ pub fn code(parent: &Element, language: &str, state: u32, text: &str, emphasis: 
         let edges = [start, emphasis.start.clamp(start, end), emphasis.end.clamp(start, end), end];
         for (index, piece) in edges.windows(2).map(|edge| text.get(edge[0]..edge[1])).enumerate() {
             let Some(piece) = piece.filter(|piece| !piece.is_empty()) else { continue };
-            let parent = if index == 1 { mark.get_or_insert_with(|| dom::child(parent, "mark", "")) } else { parent };
+            let parent =
+                if index == 1 { mark.get_or_insert_with(|| dom::child(parent, "mark", "")) } else { parent };
             match run.token {
                 0 => dom::append(parent, &dom::text(piece)),
                 token => drop(dom::words(parent, "span", &["t", &token.to_string()].concat(), piece)),
@@ -48,7 +49,13 @@ pub fn terminal(parent: &Element, line: &str, style: &mut Style) {
             false => (style.foreground, style.background),
         };
         let span = dom::words(parent, "span", "", &text);
-        let flags = [(style.bold, " bold"), (style.faint, " faint"), (style.italic, " italic"), (style.underline, " underline"), (style.struck, " struck")];
+        let flags = [
+            (style.bold, " bold"),
+            (style.faint, " faint"),
+            (style.italic, " italic"),
+            (style.underline, " underline"),
+            (style.struck, " struck"),
+        ];
         let mut look: String = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| *name).collect();
         for (colour, name) in [(ink, "ink"), (paper, "paper")] {
             let value = match colour {
@@ -62,7 +69,11 @@ pub fn terminal(parent: &Element, line: &str, style: &mut Style) {
             };
             look.extend([" ", name]);
             // Through the object model, which `style-src 'self'` allows.
-            let _ = js::call_method(&js::get(&span, "style"), "setProperty", &[&["--_", name].concat().into(), &value.into()]);
+            let _ = js::call_method(
+                &js::get(&span, "style"),
+                "setProperty",
+                &[&["--_", name].concat().into(), &value.into()],
+            );
         }
         dom::set(&span, "data-ansi", look.trim_ascii_start());
     }

@@ -27,13 +27,17 @@ fn phase_at<'a>(place: &Place<'a>, key: Key) -> (String, Progress, &'a [Key]) {
     let conversation = &place.chat.conversation;
     let own = &conversation.entry(key).message;
     let later = conversation.position(key).map_or(&[][..], |position| &conversation.path()[position + 1..]);
-    let ends = |message: &Message| message.role == Role::User || is_phase(message) && message.subagent() == own.subagent();
+    let ends = |message: &Message| {
+        message.role == Role::User || is_phase(message) && message.subagent() == own.subagent()
+    };
     let end = later.iter().position(|&key| ends(&conversation.entry(key).message));
     let keys = &later[..end.unwrap_or(later.len())];
     let Phase { name, status } = facts::report(own).unwrap_or_default();
     let usual = match end {
         None if place.chat.is_running() => Progress::InProgress,
-        _ if keys.iter().chain([&key]).any(|&key| conversation.entry(key).ending.is_some()) => Progress::Cancelled,
+        _ if keys.iter().chain([&key]).any(|&key| conversation.entry(key).ending.is_some()) => {
+            Progress::Cancelled
+        }
         _ => Progress::Completed,
     };
     (facts::one_line(&name), status.unwrap_or(usual), keys)
@@ -51,7 +55,12 @@ impl Heading {
     pub fn new(parent: &Element) -> Self {
         let element = dom::part(parent, "div", "phase");
         let icon = Icon::new(&element, "", "");
-        Self { words: ["clipped", "unseen"].map(|class| Line::new(&element, class)), element, icon, progress: None }
+        Self {
+            words: ["clipped", "unseen"].map(|class| Line::new(&element, class)),
+            element,
+            icon,
+            progress: None,
+        }
     }
 }
 
@@ -103,13 +112,16 @@ impl Summary {
         let mut whole = [None; 2];
         for &(first, _) in place.ids {
             let (name, progress, keys) = phase_at(place, first);
-            let (mut figures, mut times, mut spent) = (Figures { name, progress, ..Figures::default() }, [None; 2], 0_u64);
+            let (mut figures, mut times, mut spent) =
+                (Figures { name, progress, ..Figures::default() }, [None; 2], 0_u64);
             for &key in [first].iter().chain(keys) {
                 let message = &conversation.entry(key).message;
                 times = [times[0].or(work::time(message)), times[1].max(work::time(message))];
                 let speaks = message.role == Role::Assistant && message.texts().any(|text| !text.is_empty());
                 summary.messages += u64::from(speaks);
-                let role = nesting::author_of(message).filter(|role| summary.roles.len() < MAX_ROLES && summary.roles.iter().all(|known| known != role));
+                let role = nesting::author_of(message).filter(|role| {
+                    summary.roles.len() < MAX_ROLES && summary.roles.iter().all(|known| known != role)
+                });
                 summary.roles.extend(role.map(Into::into));
                 let calls = (0..message.parts.len()).filter(|_| message.role == Role::Assistant);
                 for facts in calls.filter_map(|index| Facts::at(place, (key, index))) {
@@ -150,8 +162,9 @@ impl Widget for Strip {
         let took = |duration: Option<u64>| duration.map(|duration| words::duration(context, duration));
         dom::write(&self.element, "");
         let head = dom::child(&self.element, "div", "phases-head");
-        let [phases, messages] = [(words::PHASES, summary.phases.len() as u64), (words::MESSAGES, summary.messages)]
-            .map(|(words, count)| (count > 0).then(|| words::count(context, words, count)));
+        let [phases, messages] =
+            [(words::PHASES, summary.phases.len() as u64), (words::MESSAGES, summary.messages)]
+                .map(|(words, count)| (count > 0).then(|| words::count(context, words, count)));
         dom::words(&head, "span", "", &joined([phases, messages, took(summary.duration)]));
         summary.roles.iter().for_each(|role| author::badge(&head, role));
         let list = dom::child(&self.element, "ol", "");
@@ -159,7 +172,12 @@ impl Widget for Strip {
             let item = dom::child(&list, "li", "");
             dom::set(&item, "data-progress", phase.progress.name());
             dom::words(&item, "span", "label clipped", &phase.name);
-            dom::words(&item, "span", "unseen", &[": ", &words::of_progress(context, phase.progress).1, ". "].concat());
+            dom::words(
+                &item,
+                "span",
+                "unseen",
+                &[": ", &words::of_progress(context, phase.progress).1, ". "].concat(),
+            );
             let [calls, failures] = [(Say::Steps, phase.calls), (Say::FailedSteps, phase.failures)]
                 .map(|(words, count)| (count > 0).then(|| context.strings.count(words, count)));
             dom::words(&item, "small", "", &joined([calls, failures, took(phase.duration)]));

@@ -37,8 +37,12 @@ impl Checklist {
 
 fn is_superseded(place: &Place) -> bool {
     let conversation = &place.chat.conversation;
-    let later = conversation.position(place.id().0).map_or(&[][..], |position| &conversation.path()[position + 1..]);
-    let turn = later.iter().map(|&key| &conversation.entry(key).message).take_while(|message| message.role != Role::User);
+    let later =
+        conversation.position(place.id().0).map_or(&[][..], |position| &conversation.path()[position + 1..]);
+    let turn = later
+        .iter()
+        .map(|&key| &conversation.entry(key).message)
+        .take_while(|message| message.role != Role::User);
     turn.filter(|message| message.subagent() == place.entry().message.subagent())
         .flat_map(|message| message.parts.first())
         .any(|part| matches!(&part.body, Body::Activity(activity) if activity.kind == Plan::TYPE))
@@ -75,14 +79,20 @@ impl Widget for Checklist {
         dom::write(body, "");
         let list = dom::child(body, "ol", "");
         for entry in entries.iter().take(MAX_ENTRIES) {
-            let (item, (icon, status)) = (dom::part(&list, "li", "plan-entry"), words::of_progress(context, entry.status));
+            let (item, (icon, status)) =
+                (dom::part(&list, "li", "plan-entry"), words::of_progress(context, entry.status));
             dom::set(&item, "data-progress", entry.status.name());
             Icon::new(&item, "", icon);
             dom::words(&item, "span", "unseen", &(status + ": "));
             dom::words(&item, "bdi", "", json::clip(&entry.text));
         }
         if entries.len() > MAX_ENTRIES {
-            dom::words(body, "small", "", &words::count(context, common::MORE, (entries.len() - MAX_ENTRIES) as u64));
+            dom::words(
+                body,
+                "small",
+                "",
+                &words::count(context, common::MORE, (entries.len() - MAX_ENTRIES) as u64),
+            );
         }
         true
     }

@@ -54,7 +54,9 @@ impl Line {
     fn new(place: &Place, parent: &Element, name: &str, more: Option<More>) -> (Self, Element) {
         let element = dom::part(parent, "div", name);
         let more = more.map(|more| (Fold::new(place, element.clone(), Note::Fold), more));
-        let title = more.as_ref().map_or_else(|| dom::child(&element, "div", "fold-title"), |(fold, _)| fold.title.clone());
+        let title = more
+            .as_ref()
+            .map_or_else(|| dom::child(&element, "div", "fold-title"), |(fold, _)| fold.title.clone());
         (Self { element, more, body: None }, title)
     }
 }
@@ -65,7 +67,9 @@ fn session(place: &Place, parent: &Element, session: Session) -> Line {
     let name = session.agent.unwrap_or_else(|| words::say(context, words::SESSION));
     dom::words(&title, "span", "label clipped", json::clip(&name));
     session.model.inspect(|model| drop(dom::words(&title, "span", "tag clipped", json::clip(model))));
-    let tokens = |count: Option<u64>| count.map(|count| (words::compact(context, count), words::count(context, ["", "{n}", "{n}"], count)));
+    let tokens = |count: Option<u64>| {
+        count.map(|count| (words::compact(context, count), words::count(context, ["", "{n}", "{n}"], count)))
+    };
     let plain = |text: Option<String>| text.map(|text| (text, String::new()));
     let list = dom::child(&line.element, "dl", "");
     for (name, value) in [
@@ -96,7 +100,12 @@ fn commit(place: &Place, parent: &Element, commit: Commit) -> Line {
     dom::set(&hash, "data-tooltip", json::clip(&commit.hash));
     dom::set(&dom::words(&title, "span", "label clipped", &facts::one_line(&commit.subject)), "dir", "auto");
     if !commit.files.is_empty() {
-        dom::words(&title, "span", "tally", &words::count(place.context, words::FILES, commit.files.len() as u64));
+        dom::words(
+            &title,
+            "span",
+            "tally",
+            &words::count(place.context, words::FILES, commit.files.len() as u64),
+        );
     }
     line
 }
@@ -107,7 +116,12 @@ fn compaction(place: &Place, parent: &Element, compaction: Compaction) -> Line {
     Icon::new(&title, "", SQUEEZE);
     dom::words(&title, "span", "label", &words::say(place.context, words::COMPACTED));
     if let Some(tokens) = compaction.tokens_before {
-        dom::words(&title, "span", "hint clipped", &words::count(place.context, words::TOKENS_BEFORE, tokens));
+        dom::words(
+            &title,
+            "span",
+            "hint clipped",
+            &words::count(place.context, words::TOKENS_BEFORE, tokens),
+        );
     }
     line
 }
@@ -115,13 +129,16 @@ fn compaction(place: &Place, parent: &Element, compaction: Compaction) -> Line {
 fn notice(place: &Place, parent: &Element, notice: Notice) -> Line {
     let text = notice.text.trim_ascii();
     let is_long = json::clip(text).len() < text.len() || text.lines().nth(NOTICE_LINES).is_some();
-    let (line, title) = Line::new(place, parent, "work-notice", is_long.then(|| More::Lines(Rc::new(text.into()))));
+    let (line, title) =
+        Line::new(place, parent, "work-notice", is_long.then(|| More::Lines(Rc::new(text.into()))));
     let (icon, level) = words::of_level(notice.level);
     dom::set(&line.element, "data-level", notice.level.name());
     Icon::new(&title, "", icon);
     dom::words(&title, "span", "unseen", &(words::say(place.context, level) + ": "));
     match is_long {
-        true => dom::words(&title, "bdi", "clipped", &facts::one_line(text.lines().next().unwrap_or_default())),
+        true => {
+            dom::words(&title, "bdi", "clipped", &facts::one_line(text.lines().next().unwrap_or_default()))
+        }
         false => dom::words(&title, "bdi", "", &ansi::plain(text)),
     };
     line
@@ -149,7 +166,9 @@ impl Widget for Line {
             return !place.rewritten;
         };
         let body = self.body.get_or_insert_with(|| match more {
-            More::Lines(text) => Body::Lines(Sheet::new(place, parent, 0, Output::new(text.clone(), "", [24, 0]))),
+            More::Lines(text) => {
+                Body::Lines(Sheet::new(place, parent, 0, Output::new(text.clone(), "", [24, 0])))
+            }
             More::Markdown(text) => {
                 let mut view = MarkdownView::new(place.context, parent);
                 view.update(text, false, true);
