@@ -23,7 +23,7 @@ pub fn name(context: &Context, words: Words, name: &str) -> String {
     pattern(context, words, &name.into()).replace("{name}", name)
 }
 
-fn pattern(context: &Context, [key, english, german]: Words, value: &JsValue) -> String {
+pub fn pattern(context: &Context, [key, english, german]: Words, value: &JsValue) -> String {
     let usual = || if is_german(&language_of(&context.host)) { german } else { english }.into();
     let mut own = js::get(&context.setting("strings"), key);
     if own.is_function() {

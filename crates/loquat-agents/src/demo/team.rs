@@ -58,7 +58,7 @@ fn subagent(
     for event in &mut script.events[from..] {
         match &mut event.kind {
             EventKind::SubagentStarted(inner) => {
-                drop(inner.parent_subagent.get_or_insert_with(|| id.clone()))
+                inner.parent_subagent.get_or_insert_with(|| id.clone());
             }
             EventKind::SubagentFinished { .. } | EventKind::SubagentError { .. } => {}
             kind => {

@@ -1,13 +1,11 @@
-//! What the views of steps and cards say themselves: a host's key, the English and the German.
+//! What the views of steps and cards say themselves.
 
 use loquat_js::js;
 use wasm_bindgen::JsValue;
 
 use crate::context::{Context, language_of};
-use crate::strings::is_german;
-
-/// `{n}` stands for a number, and `|` parts the form for one from that for others.
-pub type Words = [&'static str; 3];
+use crate::words::pattern;
+pub use crate::words::{Words, say};
 
 pub const REFUSED: Words =
     ["cardRefused", "This card cannot be shown.", "Diese Karte lässt sich nicht anzeigen."];
@@ -19,10 +17,7 @@ pub const SUBAGENT: Words = ["subagent", "Subagent", "Unteragent"];
 pub const WAITING: Words = ["waiting", "Waiting", "Wartet"];
 pub const RESULT: Words = ["loneResult", "Result without a call", "Ergebnis ohne Aufruf"];
 
-pub fn say(context: &Context, words: Words) -> String {
-    pattern(context, words, &JsValue::UNDEFINED)
-}
-
+/// As [`crate::words::count`], for words in which `|` parts the form for one from that for others.
 pub fn count(context: &Context, words: Words, number: u64) -> String {
     let pattern = pattern(context, words, &(number as f64).into());
     let form =
@@ -37,13 +32,4 @@ pub fn local(context: &Context, value: &JsValue, options: &JsValue) -> String {
     let write = |language: &str| js::call_method(&value, "toLocaleString", &[&language.into(), options]);
     let written = write(&language_of(&context.host)).or_else(|_| write("en"));
     written.ok().and_then(|text| text.as_string()).unwrap_or_default()
-}
-
-fn pattern(context: &Context, [key, english, german]: Words, argument: &JsValue) -> String {
-    let mut own = js::own(&context.setting("strings"), key);
-    if own.is_function() {
-        own = js::call(&own, &JsValue::UNDEFINED, &[argument]).inspect_err(js::report).unwrap_or_default();
-    }
-    own.as_string()
-        .unwrap_or_else(|| if is_german(&language_of(&context.host)) { german } else { english }.into())
 }

@@ -122,10 +122,7 @@ impl Burst {
             }
             tally.spent = tally.spent.saturating_add(facts.duration.unwrap_or(0));
             tally.times = [tally.times[0].or(facts.times[0]), tally.times[1].max(facts.times[1])];
-            let parts = facts.used.result.map_or(&[][..], |result| &result.parts);
-            tally.with_media.extend(
-                facts.used.version.filter(|_| parts.iter().any(|part| matches!(part.body, Body::Media(_)))),
-            );
+            tally.with_media.extend(facts.used.version.filter(|_| facts.has_media()));
         }
         self.digests.truncate(tally.calls);
         tally
@@ -157,7 +154,7 @@ impl Burst {
             let parts = conversation.entry(key).message.parts.iter().enumerate();
             parts.filter_map(move |(index, part)| match &part.body {
                 Body::Media(media) if media.kind == MediaKind::Image => {
-                    Some((((key, index), rewrites), part, media))
+                    Some((((key, index), rewrites), part, &**media))
                 }
                 _ => None,
             })
@@ -167,9 +164,7 @@ impl Burst {
             return;
         }
         dom::write(&self.strip, "");
-        let view = |(source, part, media): (_, _, &Box<_>)| {
-            (source, MediaView::part(place.context, part, media, false))
-        };
+        let view = |(source, part, media)| (source, MediaView::part(place.context, part, media, false));
         self.pictures = latest.into_iter().rev().map(view).collect();
         self.pictures.iter().for_each(|(_, view)| dom::append(&self.strip, &view.element));
     }

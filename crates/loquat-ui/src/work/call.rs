@@ -231,7 +231,8 @@ impl Widget for CallView {
 
         let is_telling = !self.changes.is_empty()
             || matches!(facts.state, State::Failed | State::Waiting)
-            || preview_of(&facts).is_some();
+            || preview_of(&facts).is_some()
+            || facts.has_media();
         let Some(body) = self.fold.update(place, is_telling) else {
             self.body = None;
             return true;

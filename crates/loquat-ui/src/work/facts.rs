@@ -44,6 +44,12 @@ impl<'a> Facts<'a> {
         })
     }
 
+    pub fn has_media(&self) -> bool {
+        self.used
+            .result
+            .is_some_and(|result| result.parts.iter().any(|part| matches!(part.body, Body::Media(_))))
+    }
+
     pub fn stamp(&self) -> Stamp {
         let metadata = self.part.details.get().and_then(|details| details.opaque.metadata.as_ref());
         (metadata.and_then(|metadata| metadata.get(work::KEY)).map_or(0, fingerprint), self.used.version)
