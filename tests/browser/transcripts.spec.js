@@ -65,7 +65,7 @@ test('an exported page needs nothing else, and passes axe', async ({ page, folde
   writeFileSync(path, execFileSync(LOQUAT, ['export', '-', '--to', 'html'], { input }));
   page.on('request', (request) => requests.push(request.url()));
   await page.goto(pathToFileURL(path).href);
-  await expect(page.locator('pre ins')).toHaveText('+wet');
+  await expect(page.locator('pre ins')).toHaveText('wet');
   await expect(page.getByRole('listitem')).toHaveText(['Water', 'Weed']);
   expect(requests).toHaveLength(1);
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);

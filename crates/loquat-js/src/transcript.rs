@@ -60,17 +60,25 @@ async fn show(store: Rc<Store>, source: JsValue) -> Result<JsValue, JsValue> {
 fn goes_on(shown: &Conversation, messages: &[Message]) -> bool {
     let mut pairs = shown.messages().zip(messages);
     shown.path().len() <= messages.len()
-        && pairs.all(|(old, new)| old.id == new.id && old.role == new.role && (old.role != Role::User || old == new))
+        && pairs.all(|(old, new)| {
+            old.id == new.id && old.role == new.role && (old.role != Role::User || old == new)
+        })
 }
 
 async fn bytes_of(mut source: JsValue) -> Result<Vec<u8>, JsValue> {
     if js::get(&source, "ok") == false {
-        return Err(js::error(&["The transcript cannot be read: the status is ", &js::stringify(&js::get(&source, "status")), "."]));
+        return Err(js::error(&[
+            "The transcript cannot be read: the status is ",
+            &js::stringify(&js::get(&source, "status")),
+            ".",
+        ]));
     }
     if js::get(&source, "arrayBuffer").is_function() {
         source = js::settled(js::call_method(&source, "arrayBuffer", &[])).await?;
     }
-    if js::get(&source, "byteLength").as_f64().is_some() && (ArrayBuffer::is_view(&source) || js::get(&source, "slice").is_function()) {
+    if js::get(&source, "byteLength").as_f64().is_some()
+        && (ArrayBuffer::is_view(&source) || js::get(&source, "slice").is_function())
+    {
         return Ok(Uint8Array::new(&source).to_vec());
     }
     let text = match source.as_string() {
@@ -82,13 +90,23 @@ async fn bytes_of(mut source: JsValue) -> Result<Vec<u8>, JsValue> {
 
 fn report(summary: Option<Summary>) -> JsValue {
     let fault = |fault: &loquat_core::Diagnostic| {
-        js::object(&[("line", &(fault.event as u32).into()), ("rule", &fault.rule.into()), ("text", &fault.message.as_str().into())])
+        js::object(&[
+            ("line", &(fault.event as u32).into()),
+            ("rule", &fault.rule.into()),
+            ("text", &fault.message.as_str().into()),
+        ])
     };
     let diagnostics = js::list(&mut summary.iter().flat_map(|summary| &summary.diagnostics).map(fault));
     let outcome = summary.as_ref().map_or("truncated", |summary| summary.ending.outcome());
     let report = js::object(&[("outcome", &outcome.into()), ("diagnostics", &diagnostics)]);
-    if let Some((input, output)) = summary.and_then(|summary| summary.session.input_tokens.zip(summary.session.output_tokens)) {
-        js::set(&report, "usage", &js::object(&[("input", &(input as f64).into()), ("output", &(output as f64).into())]));
+    if let Some((input, output)) =
+        summary.and_then(|summary| summary.session.input_tokens.zip(summary.session.output_tokens))
+    {
+        js::set(
+            &report,
+            "usage",
+            &js::object(&[("input", &(input as f64).into()), ("output", &(output as f64).into())]),
+        );
     }
     report
 }

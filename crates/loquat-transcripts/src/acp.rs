@@ -121,17 +121,25 @@ impl Acp {
             self.past.set(id, ());
         }
         let is_answer = kind == "agent_message_chunk";
-        self.hold(if is_answer { Step::Answer } else if kind == "plan" { Step::Plan } else { Step::Update }, update, out);
+        self.hold(
+            if is_answer {
+                Step::Answer
+            } else if kind == "plan" {
+                Step::Plan
+            } else {
+                Step::Update
+            },
+            update,
+            out,
+        );
         // A plan does not end the answer that it lands in.
-        if let [.., (Step::Answer, ..), plan @ (Step::Plan, ..), chunk @ (Step::Answer, ..)] = &mut self.turn[..] {
+        if let [.., (Step::Answer, ..), plan @ (Step::Plan, ..), chunk @ (Step::Answer, ..)] =
+            &mut self.turn[..]
+        {
             std::mem::swap(plan, chunk);
         }
         // A history that is loaded has no prompt to end it.
-        out.ending(if self.prompt.is_none() && is_answer {
-            Ending::Finished
-        } else {
-            Ending::Open
-        });
+        out.ending(if self.prompt.is_none() && is_answer { Ending::Finished } else { Ending::Open });
     }
 
     fn response(&mut self, message: Json, direction: &str, out: &mut Out) {

@@ -3,12 +3,12 @@
 //! Invariant: how many messages a line gives depends on neither [`Want`] nor the [`Summary`]. A message
 //! is given as a function, so that one which is only counted is never built.
 
-use loquat_core::work::{self, Commit, Level, Notice, Outcome, Report};
+use loquat_core::work::{self, Commit, Level, Notice, Outcome, Report, ansi};
 use loquat_core::{Body, Diagnostic, Message, Part, Role, Severity, ToolCall};
 
 use crate::json::Json;
 use crate::recent::{Recent, hash};
-use crate::text::{headline, text_part, uncoloured};
+use crate::text::{headline, text_part};
 use crate::tools::{self, Described};
 use crate::{Ending, Summary};
 
@@ -245,7 +245,7 @@ impl Out<'_, '_> {
 
     pub fn notice(&mut self, level: Level, text: &str) {
         if !text.trim().is_empty() {
-            self.report(|| Notice { level, text: uncoloured(text.trim()) });
+            self.report(|| Notice { level, text: ansi::plain(text.trim()) });
         }
     }
 
@@ -334,7 +334,7 @@ fn result_message(id: &str, answer: Answer, waited: Option<u64>) -> Message {
     let error =
         failed.then(|| match (outcome.exit_code, message.texts().find(|text| !text.trim().is_empty())) {
             (Some(code), _) if code != 0 => ["Exit code ", &code.to_string()].concat(),
-            (_, Some(text)) => uncoloured(&headline(text, 200)),
+            (_, Some(text)) => ansi::plain(&headline(text, 200)),
             (_, None) => "The call failed.".into(),
         });
     let details = message.details.edit();

@@ -32,15 +32,6 @@ pub(crate) fn join<T: AsRef<str>>(pieces: impl IntoIterator<Item = T>, between: 
     text
 }
 
-/// Without the sequences by which a terminal is told of colours.
-pub(crate) fn uncoloured(text: &str) -> String {
-    let mut pieces = text.split("\u{1b}[");
-    let first = pieces.next();
-    let rest =
-        pieces.map(|piece| piece.split_once(|last: char| last.is_ascii_alphabetic()).unwrap_or_default().1);
-    first.into_iter().chain(rest).collect()
-}
-
 pub(crate) fn text_part(text: impl Into<String>) -> Part {
     Body::Text(text.into()).into()
 }

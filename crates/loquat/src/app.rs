@@ -22,7 +22,10 @@ pub enum Source {
     /// The agent's host and port.
     Upstream(String),
     /// The path of `view`, and the id of its log unless it is a folder.
-    Logs { name: String, only: Option<String> },
+    Logs {
+        name: String,
+        only: Option<String>,
+    },
     /// The program and its folder.
     Acp(String),
 }
@@ -63,7 +66,9 @@ pub fn page(source: &Source) -> Router {
     let (script, attributes) = match source {
         Source::Demo => ("demo.js", "rail".into()),
         Source::Logs { only: None, .. } => ("view.js", "rail".into()),
-        Source::Logs { only: Some(id), .. } => ("loquat.js", format!("thread=\"{}\"", encode_double_quoted_attribute(id))),
+        Source::Logs { only: Some(id), .. } => {
+            ("loquat.js", format!("thread=\"{}\"", encode_double_quoted_attribute(id)))
+        }
         _ => ("loquat.js", "rail".into()),
     };
     let page = format!(

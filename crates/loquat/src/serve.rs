@@ -54,7 +54,12 @@ async fn serve(options: cli::Serve) -> Result<()> {
 }
 
 /// What is printed at the start. Its first line ends with the URL to open.
-pub fn greeting(mut address: SocketAddr, access: &Access, made_token: Option<&Token>, source: &Source) -> String {
+pub fn greeting(
+    mut address: SocketAddr,
+    access: &Access,
+    made_token: Option<&Token>,
+    source: &Source,
+) -> String {
     let query = made_token.map(|token| format!("?{}", token.query())).unwrap_or_default();
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {

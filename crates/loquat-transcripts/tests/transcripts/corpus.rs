@@ -33,8 +33,15 @@ fn corpus() -> Vec<(PathBuf, Value)> {
 }
 
 fn values(messages: &[Message], summary: &Summary) -> Value {
-    let own = || messages.iter().filter(|message| message.details.get().is_none_or(|details| details.subagent.is_none()));
-    let last = own().filter(|message| message.role == Role::Assistant).map(Message::text).rfind(|text| !text.is_empty());
+    let own = || {
+        messages
+            .iter()
+            .filter(|message| message.details.get().is_none_or(|details| details.subagent.is_none()))
+    };
+    let last = own()
+        .filter(|message| message.role == Role::Assistant)
+        .map(Message::text)
+        .rfind(|text| !text.is_empty());
     let mut values = json!({
         "prompts": own().filter(|message| message.role == Role::User).count(),
         "tool_calls": own().flat_map(Message::tool_calls).count(),

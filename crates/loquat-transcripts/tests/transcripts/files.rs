@@ -18,20 +18,32 @@ fn claude(kind: &str, content: Value) -> Value {
 
 /// Turns in each way that a reader carries something from line to line.
 fn logs(turns: usize, padding: usize) -> [String; 4] {
-    let of = |turn: &dyn Fn(usize, String) -> Vec<Value>| lines((0..turns).flat_map(|n| turn(n, format!("{n} é{}", " ".repeat(padding)))));
+    let of = |turn: &dyn Fn(usize, String) -> Vec<Value>| {
+        lines((0..turns).flat_map(|n| turn(n, format!("{n} é{}", " ".repeat(padding)))))
+    };
     [
         of(&|n, text| {
             vec![
                 claude("user", json!(text)),
-                claude("assistant", json!([{ "type": "tool_use", "id": n.to_string(), "name": "Bash", "input": { "command": "git commit" } }])),
-                claude("user", json!([{ "type": "tool_result", "tool_use_id": n.to_string(), "content": format!("[main 1234567] {text}") }])),
+                claude(
+                    "assistant",
+                    json!([{ "type": "tool_use", "id": n.to_string(), "name": "Bash", "input": { "command": "git commit" } }]),
+                ),
+                claude(
+                    "user",
+                    json!([{ "type": "tool_result", "tool_use_id": n.to_string(), "content": format!("[main 1234567] {text}") }]),
+                ),
             ]
         }),
         of(&|n, text| {
             let message = |text: &str| json!({ "id": n.to_string(), "timestamp": "2026-01-01T00:00:00Z", "type": "gemini", "content": text });
             vec![message("Draft"), message(&text)]
         }),
-        of(&|_, text| ["* Read a", "  | b", &text, "more"].map(|text| json!({ "stream": "stdout", "text": text })).into()),
+        of(&|_, text| {
+            ["* Read a", "  | b", &text, "more"]
+                .map(|text| json!({ "stream": "stdout", "text": text }))
+                .into()
+        }),
         of(&|n, text| {
             let chunk = json!({ "sessionUpdate": "agent_message_chunk", "content": { "type": "text", "text": text } });
             vec![
@@ -85,7 +97,10 @@ fn a_file_that_is_written_anew_is_read_anew() {
     let [short, long, ..] = logs(3, 0);
     fs::write(&path, &short).unwrap();
     let mut index = Index::open(&path).unwrap();
-    let document = format!("{:#}", long.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect::<Value>());
+    let document = format!(
+        "{:#}",
+        long.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect::<Value>()
+    );
     for bytes in [long.repeat(2).into_bytes(), document.into_bytes(), packed(&long), short.into_bytes()] {
         fs::write(&path, &bytes).unwrap();
         index.refresh().unwrap();
@@ -97,9 +112,11 @@ fn a_file_that_is_written_anew_is_read_anew() {
 fn a_subagents_file_is_nested_and_is_no_session_of_its_own() {
     let folder = tempfile::tempdir().unwrap();
     let (path, inner) = (folder.path().join("s.jsonl"), folder.path().join("s/subagents/agent-a1.jsonl"));
-    let side = |kind, text: &str| json!({ "type": kind, "isSidechain": true, "message": { "content": text } });
+    let side =
+        |kind, text: &str| json!({ "type": kind, "isSidechain": true, "message": { "content": text } });
     let task = |id: &str, agent: &str| {
-        let mut result = claude("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": "Found" }]));
+        let mut result =
+            claude("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": "Found" }]));
         result["toolUseResult"] = json!({ "agentId": agent });
         [claude("assistant", json!([{ "type": "tool_use", "id": id, "name": "Agent" }])), result]
     };
@@ -111,7 +128,8 @@ fn a_subagents_file_is_nested_and_is_no_session_of_its_own() {
     let expected = ["call: Agent", "t > assistant: Here", "result: Found", "call: Agent", "result: Found"];
     assert_eq!(outline(&pages(&mut index, 50)[1..]), expected);
     assert_eq!([&path, &inner].map(|path| glance(path).unwrap().is_subagent), [false, true]);
-    fs::write(&inner, lines([side("user", "Look"), side("assistant", "Here"), side("assistant", "Later")])).unwrap();
+    fs::write(&inner, lines([side("user", "Look"), side("assistant", "Here"), side("assistant", "Later")]))
+        .unwrap();
     assert_eq!(outline(&pages(&mut index, 50)[1..]), expected);
 }
 
@@ -121,8 +139,14 @@ fn encodings_and_compression_change_nothing() {
     let (start, end) = log.split_at(100);
     let skippable = [0x50, 0x2a, 0x4d, 0x18, 2, 0, 0, 0, 7, 7].into();
     let utf16 = ["\u{feff}", &log].concat().encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let indented: String = log.lines().map(|line| format!("{:#}\n", serde_json::from_str::<Value>(line).unwrap())).collect();
-    for bytes in [[skippable, packed(start), packed(end)].concat(), utf16, indented.into(), log.replace('\n', "").into()] {
+    let indented: String =
+        log.lines().map(|line| format!("{:#}\n", serde_json::from_str::<Value>(line).unwrap())).collect();
+    for bytes in [
+        [skippable, packed(start), packed(end)].concat(),
+        utf16,
+        indented.into(),
+        log.replace('\n', "").into(),
+    ] {
         assert_eq!(whole(&bytes), whole(log.as_bytes()));
     }
 }
@@ -130,7 +154,10 @@ fn encodings_and_compression_change_nothing() {
 #[test]
 fn what_comes_before_a_cut_is_kept() {
     let [log, chat, ..] = logs(400, 500);
-    let document = format!("{{\"sessionId\":\"s\",\"projectHash\":\"p\",\n\"messages\":[{}]}}", chat.trim().replace('\n', ",\n"));
+    let document = format!(
+        "{{\"sessionId\":\"s\",\"projectHash\":\"p\",\n\"messages\":[{}]}}",
+        chat.trim().replace('\n', ",\n")
+    );
     for bytes in [packed(&log), document.into_bytes()] {
         let (all, (kept, summary)) = (read(&bytes).0, read(&bytes[..bytes.len() * 3 / 4]));
         assert!(kept.len() > all.len() / 2 && kept[..kept.len() - 1] == all[..kept.len() - 1]);

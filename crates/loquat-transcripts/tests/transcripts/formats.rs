@@ -52,7 +52,9 @@ fn only_what_a_person_typed_into_claude_is_theirs() {
             "content": "<command-args>opus</command-args>\n<command-name>/model</command-name>" }),
         user(json!("<local-command-stdout>Set to \u{1b}[1mopus\u{1b}[22m</local-command-stdout>")),
         claude("user", json!("An expansion"), json!({ "isMeta": true })),
-        user(json!([{ "type": "text", "text": "<ide_selection>x</ide_selection>" }, { "type": "text", "text": "<b>Fix</b> it" }])),
+        user(
+            json!([{ "type": "text", "text": "<ide_selection>x</ide_selection>" }, { "type": "text", "text": "<b>Fix</b> it" }]),
+        ),
         user(json!("<bash-input>ls</bash-input>")),
         user(json!("<bash-stdout>a.rs</bash-stdout><bash-stderr></bash-stderr>")),
         json!({ "type": "attachment", "attachment": { "type": "queued_command", "commandMode": "prompt", "prompt": "And this" } }),
@@ -103,7 +105,10 @@ fn claudes_edits_commands_commits_and_tasks_are_work() {
     assert_eq!(outline(&messages), expected);
     assert_eq!(diffs(&messages[0]), [Diff::texts("a.rs", Some("a".into()), Some("b".into()))]);
     assert_eq!(Outcome::of(&messages[1]).unwrap().diffs, [Diff::patch("a.rs", "@@ -4,1 +4,1 @@\n-a\n+b\n")]);
-    assert_eq!((Outcome::of(&messages[3]).unwrap().exit_code, messages[3].text()), (Some(101), "1 failed".into()));
+    assert_eq!(
+        (Outcome::of(&messages[3]).unwrap().exit_code, messages[3].text()),
+        (Some(101), "1 failed".into())
+    );
 }
 
 #[test]
@@ -111,13 +116,28 @@ fn a_sidechain_belongs_to_its_call_and_its_tokens_are_its_own() {
     let usage = |id: &str, output: u64| json!({ "id": id, "usage": { "input_tokens": 1, "cache_read_input_tokens": 9, "output_tokens": output } });
     let (messages, summary) = read(lines([
         claude("user", json!("Warmup"), json!({ "isSidechain": true, "uuid": "w" })),
-        claude("assistant", json!([{ "type": "text", "text": "First" }]), json!({ "message": usage("a", 1) })),
+        claude(
+            "assistant",
+            json!([{ "type": "text", "text": "First" }]),
+            json!({ "message": usage("a", 1) }),
+        ),
         tool_use("task", "Task", json!({ "prompt": "Look around" })),
         claude("user", json!("Look around"), json!({ "isSidechain": true, "uuid": "1" })),
-        claude("assistant", json!("Seen"), json!({ "isSidechain": true, "parentUuid": "1", "message": usage("b", 500) })),
-        claude("assistant", json!([{ "type": "text", "text": "Second" }]), json!({ "message": usage("a", 7) })),
+        claude(
+            "assistant",
+            json!("Seen"),
+            json!({ "isSidechain": true, "parentUuid": "1", "message": usage("b", 500) }),
+        ),
+        claude(
+            "assistant",
+            json!([{ "type": "text", "text": "Second" }]),
+            json!({ "message": usage("a", 7) }),
+        ),
     ]));
-    assert_eq!(outline(&messages), ["assistant: First", "call: Task", "task > assistant: Seen", "assistant: Second"]);
+    assert_eq!(
+        outline(&messages),
+        ["assistant: First", "call: Task", "task > assistant: Seen", "assistant: Second"]
+    );
     assert_eq!(Call::of(&messages[1].parts[0]).unwrap().subagent.as_deref(), Some("task"));
     assert_eq!((summary.session.input_tokens, summary.session.output_tokens), (Some(10), Some(7)));
     assert!(!summary.is_subagent);
@@ -126,13 +146,15 @@ fn a_sidechain_belongs_to_its_call_and_its_tokens_are_its_own() {
 #[test]
 fn a_stream_that_is_cut_keeps_the_text_so_far_and_a_whole_one_has_it_once() {
     let delta = |text: &str| json!({ "type": "stream_event", "event": { "type": "content_block_delta", "delta": { "type": "text_delta", "text": text } } });
-    let start = [json!({ "type": "system", "subtype": "init", "session_id": "s" }), delta("Hel"), delta("lo")];
+    let start =
+        [json!({ "type": "system", "subtype": "init", "session_id": "s" }), delta("Hel"), delta("lo")];
     let (messages, summary) = read(["Starting up…\n", &lines(start.clone())].concat());
     assert_eq!((outline(&messages), summary.ending), (vec!["assistant: Hello".into()], Ending::Open));
     assert_eq!((summary.diagnostics[0].event, &*summary.diagnostics[0].message), (1, "Starting up…"));
 
     let failed = json!({ "type": "result", "subtype": "error_max_turns", "session_id": "s" });
-    let (messages, summary) = read(lines(start.into_iter().chain([claude("assistant", json!("Hello"), json!({})), failed])));
+    let (messages, summary) =
+        read(lines(start.into_iter().chain([claude("assistant", json!("Hello"), json!({})), failed])));
     assert_eq!(outline(&messages), ["assistant: Hello", "notice: error_max_turns"]);
     assert_eq!(summary.ending.outcome(), "error");
 }
@@ -146,11 +168,16 @@ fn codex_says_only_in_text_that_a_call_failed() {
         (json!(json!({ "output": "no", "metadata": { "exit_code": 1 } }).to_string()), Some("Exit code 1")),
         (json!("shell failed: no such process"), Some("shell failed: no such process")),
         (json!("build failed earlier, says the file"), None),
-        (json!([{ "type": "input_text", "text": "Script failed\nOutput:\n" }, { "type": "input_text", "text": "Refused" }]), Some("Refused")),
+        (
+            json!([{ "type": "input_text", "text": "Script failed\nOutput:\n" }, { "type": "input_text", "text": "Refused" }]),
+            Some("Refused"),
+        ),
     ];
     for (output, error) in outputs {
         let (messages, _) = read(lines([
-            item(json!({ "type": "function_call", "name": "shell", "call_id": "c", "arguments": r#"{"command":["bash","-lc","make"]}"# })),
+            item(
+                json!({ "type": "function_call", "name": "shell", "call_id": "c", "arguments": r#"{"command":["bash","-lc","make"]}"# }),
+            ),
             item(json!({ "type": "function_call_output", "call_id": "c", "output": output })),
         ]));
         assert_eq!(Call::of(&messages[0].parts[0]).unwrap().command.as_deref(), Some("make"));
@@ -161,8 +188,11 @@ fn codex_says_only_in_text_that_a_call_failed() {
 #[test]
 fn codex_patches_rollbacks_forks_and_proposed_plans() {
     let patch = "*** Begin Patch\n*** Add File: new.md\n+Hi\n*** Update File: a.rs\n*** Move to: b.rs\n@@ fn main\n-a\n+b\n*** Delete File: old.md\n*** End Patch";
-    let said = |role: &str, text: &str| item(json!({ "type": "message", "role": role, "content": [{ "type": "input_text", "text": text }] }));
-    let proposed = |text: &str| event(json!({ "type": "item_completed", "item": { "type": "Plan", "text": text } }));
+    let said = |role: &str, text: &str| {
+        item(json!({ "type": "message", "role": role, "content": [{ "type": "input_text", "text": text }] }))
+    };
+    let proposed =
+        |text: &str| event(json!({ "type": "item_completed", "item": { "type": "Plan", "text": text } }));
     let (messages, summary) = read(lines([
         json!({ "type": "session_meta", "payload": { "cwd": "/fork", "forked_from_id": "p" } }),
         json!({ "type": "session_meta", "payload": { "cwd": "/parent" } }),
@@ -176,8 +206,13 @@ fn codex_patches_rollbacks_forks_and_proposed_plans() {
         proposed("1. Stay"),
         event(json!({ "type": "task_complete" })),
     ]));
-    let expected =
-        ["call: apply_patch", "notice: The last 2 turns were rolled back.", "user: Plan it", "assistant: 1. Go", "reasoning: 1. Stay"];
+    let expected = [
+        "call: apply_patch",
+        "notice: The last 2 turns were rolled back.",
+        "user: Plan it",
+        "assistant: 1. Go",
+        "reasoning: 1. Stay",
+    ];
     assert_eq!(outline(&messages), expected);
     let changes = [
         Diff::texts("new.md", None, Some("Hi\n".into())),
@@ -199,7 +234,10 @@ fn gemini_counts_the_last_version_of_a_message_once() {
         json!({ "id": "i", "type": "warning", "content": "Slow" }),
         answer("Final", json!([call("a", "error"), call("b", "cancelled")])),
     ]));
-    assert_eq!(outline(&messages), ["assistant: Final", "call: replace", "failure: No match", "notice: Slow", "call: replace"]);
+    assert_eq!(
+        outline(&messages),
+        ["assistant: Final", "call: replace", "failure: No match", "notice: Slow", "call: replace"]
+    );
     assert_eq!((summary.session.input_tokens, summary.session.output_tokens), (Some(10), Some(3)));
 }
 
@@ -207,7 +245,13 @@ fn gemini_counts_the_last_version_of_a_message_once() {
 fn geminis_deltas_are_joined() {
     let delta = |text: &str| json!({ "type": "message", "timestamp": "2026-01-01T00:00:00Z", "role": "assistant", "content": text, "delta": true });
     let call = json!({ "type": "tool_use", "tool_id": "c", "tool_name": "glob" });
-    let (messages, summary) = read(lines([delta("A"), delta("b"), call, delta("C"), json!({ "type": "result", "status": "success" })]));
+    let (messages, summary) = read(lines([
+        delta("A"),
+        delta("b"),
+        call,
+        delta("C"),
+        json!({ "type": "result", "status": "success" }),
+    ]));
     assert_eq!(outline(&messages), ["assistant: Ab", "call: glob", "assistant: C"]);
     assert_eq!((summary.format, summary.ending), (Format::GeminiStream, Ending::Finished));
 }
@@ -215,9 +259,18 @@ fn geminis_deltas_are_joined() {
 #[test]
 fn acp_has_a_loaded_history_a_plan_a_cancel_and_a_failure() {
     let sent = |dir: &str, message: Value| json!({ "dir": dir, "msg": message });
-    let update = |update: Value| sent("in", json!({ "jsonrpc": "2.0", "method": "session/update", "params": { "update": update } }));
-    let chunk = |kind: &str, text: &str| update(json!({ "sessionUpdate": kind, "content": { "type": "text", "text": text } }));
-    let prompt = |id: u32, text: &str| sent("out", json!({ "jsonrpc": "2.0", "id": id, "method": "session/prompt", "params": { "prompt": [{ "type": "text", "text": text }] } }));
+    let update = |update: Value| {
+        sent("in", json!({ "jsonrpc": "2.0", "method": "session/update", "params": { "update": update } }))
+    };
+    let chunk = |kind: &str, text: &str| {
+        update(json!({ "sessionUpdate": kind, "content": { "type": "text", "text": text } }))
+    };
+    let prompt = |id: u32, text: &str| {
+        sent(
+            "out",
+            json!({ "jsonrpc": "2.0", "id": id, "method": "session/prompt", "params": { "prompt": [{ "type": "text", "text": text }] } }),
+        )
+    };
     let (messages, summary) = read(lines([
         chunk("user_message_chunk", "Old "),
         chunk("user_message_chunk", "question"),
@@ -225,7 +278,9 @@ fn acp_has_a_loaded_history_a_plan_a_cancel_and_a_failure() {
         prompt(1, "Go"),
         chunk("user_message_chunk", "Go"),
         chunk("agent_message_chunk", "I will "),
-        update(json!({ "sessionUpdate": "plan", "entries": [{ "content": "Look", "status": "in_progress" }] })),
+        update(
+            json!({ "sessionUpdate": "plan", "entries": [{ "content": "Look", "status": "in_progress" }] }),
+        ),
         chunk("agent_message_chunk", "look"),
         update(json!({ "sessionUpdate": "tool_call", "toolCallId": "c", "kind": "read" })),
         sent("in", json!({ "jsonrpc": "2.0", "id": 1, "method": "fs/read_text_file", "params": {} })),
@@ -246,7 +301,10 @@ fn acp_has_a_loaded_history_a_plan_a_cancel_and_a_failure() {
         "user: Again",
         "notice: Sign in",
     ];
-    assert_eq!((outline(&messages), summary.ending), (expected.map(String::from).into(), Ending::Failed("Sign in".into())));
+    assert_eq!(
+        (outline(&messages), summary.ending),
+        (expected.map(String::from).into(), Ending::Failed("Sign in".into()))
+    );
 }
 
 #[test]
@@ -269,7 +327,8 @@ fn a_runners_evidence_is_grouped() {
         ("orchestrator", "[reissue] Once more"),
         ("stdout", "Which one? [[TASK_NEEDS_INPUT: the name]]"),
     ];
-    let printed = printed.map(|(stream, text)| json!({ "timestamp": "2026-05-05T12:00:00Z", "stream": stream, "text": text }));
+    let printed = printed
+        .map(|(stream, text)| json!({ "timestamp": "2026-05-05T12:00:00Z", "stream": stream, "text": text }));
     let evidence = json!({
         "lines": printed,
         "runTimeline": { "runs": [{ "index": 1, "intent": "start", "status": "completed", "cli": "claude", "lineStart": 2 }] },

@@ -26,7 +26,8 @@ fn outline(messages: &[Message]) -> Vec<String> {
         (Some(Body::Activity(activity)), _) => {
             let entries = activity.content["entries"].as_array().into_iter().flatten();
             let entries = entries.map(|entry| format!("{} {}", word(&entry["text"]), word(&entry["status"])));
-            let words = ["text", "name", "hash", "subject"].map(|name| word(&activity.content[name])).join(" ");
+            let words =
+                ["text", "name", "hash", "subject"].map(|name| word(&activity.content[name])).join(" ");
             let kind = activity.kind.trim_start_matches("loquat.");
             format!("{kind}: {}{}", words.trim(), entries.collect::<Vec<_>>().join(", "))
         }

@@ -97,7 +97,11 @@ impl Rail {
         let year = |date| js::call_method(date, "getFullYear", &[]).ok();
         let shown_year = (year(&date) != year(&now)).then_some("2-digit");
         let month = if shown_year.is_some() { "numeric" } else { "short" };
-        words::local(&self.context, &date, &js::strings(&[("day", Some("numeric")), ("month", Some(month)), ("year", shown_year)]))
+        words::local(
+            &self.context,
+            &date,
+            &js::strings(&[("day", Some("numeric")), ("month", Some(month)), ("year", shown_year)]),
+        )
     }
 
     fn show(&self, threads: &ThreadList, current: &str) {

@@ -71,7 +71,7 @@ fn block(out: &mut String, block: &Block) {
         }
         Block::Aside(inner) => aside(out, inner),
         Block::Terminal(text) => html_work::terminal(out, text),
-        Block::Patch { path, hunks } => html_work::patch(out, path, hunks),
+        Block::Patch { path, lines } => html_work::patch(out, path, lines),
         Block::Plan(plan) => html_work::plan(out, plan),
         Block::Notice(notice) => {
             let opening = format!("<p class=\"notice {}\" dir=\"auto\" tabindex=\"0\">", notice.level.name());
@@ -79,7 +79,9 @@ fn block(out: &mut String, block: &Block) {
         }
         Block::Facts(facts) => {
             *out += "<dl class=\"facts\">";
-            facts.iter().for_each(|(name, value)| element(out, &format!("<div><dt>{name}</dt><dd>"), value, "</dd></div>"));
+            facts.iter().for_each(|(name, value)| {
+                element(out, &format!("<div><dt>{name}</dt><dd>"), value, "</dd></div>")
+            });
             *out += "</dl>";
         }
         Block::Divider(text) => element(out, "<p class=\"divider\">", text, "</p>"),

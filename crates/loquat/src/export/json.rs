@@ -38,7 +38,8 @@ impl Writer {
         if self.status.is_ok() {
             let separator = if std::mem::take(&mut self.is_empty) { &[] } else { SEPARATOR };
             let written = self.messages.write_all(separator);
-            self.status = written.and_then(|()| self.messages.write_all(ag_ui::message_to_json(message).as_bytes()));
+            self.status =
+                written.and_then(|()| self.messages.write_all(ag_ui::message_to_json(message).as_bytes()));
         }
     }
 

@@ -1,6 +1,7 @@
 //! A conversation as one markdown document. The agent's markdown is kept; all other text is escaped.
 
-use loquat_core::work::{PlanEntry, Progress};
+use loquat_core::work::diff::{Change, Line};
+use loquat_core::work::{PlanEntry, Progress, ansi};
 
 use super::outline::{Aside, Block, Outline, describe};
 
@@ -24,13 +25,17 @@ fn block(block: &Block) -> String {
         }
         Block::Plain(text) => plain(text),
         Block::Code { caption, language, text } => fenced(caption, language, text),
-        Block::Terminal(text) => fenced("Output", "", &anstream::adapter::strip_str(text).to_string()),
-        Block::Patch { path, hunks } => fenced(&inline(path), "diff", hunks),
+        Block::Terminal(text) => fenced("Output", "", &ansi::plain(text)),
+        Block::Patch { path, lines } => {
+            fenced(&inline(path), "diff", &lines.iter().map(signed).collect::<String>())
+        }
         Block::Plan(plan) => plan.entries.iter().map(step).collect::<Vec<_>>().join("\n"),
         Block::Notice(notice) => quoted(&plain(&notice.text)),
-        Block::Facts(facts) => {
-            facts.iter().map(|(name, value)| format!("- {name}: {}", inline(value))).collect::<Vec<_>>().join("\n")
-        }
+        Block::Facts(facts) => facts
+            .iter()
+            .map(|(name, value)| format!("- {name}: {}", inline(value)))
+            .collect::<Vec<_>>()
+            .join("\n"),
         Block::Divider(text) => format!("### {}", inline(text)),
         Block::Media(media) => match describe(media) {
             (label, Some(url)) => format!("[{}](<{}>)", inline(&label), inline(url)),
@@ -55,6 +60,16 @@ fn fenced(caption: &str, language: &str, text: &str) -> String {
 fn quoted(text: &str) -> String {
     let lines = text.lines().map(|line| if line.is_empty() { ">".into() } else { format!("> {line}") });
     lines.collect::<Vec<String>>().join("\n")
+}
+
+fn signed(line: &Line) -> String {
+    let sign = match line.change {
+        Change::Same => " ",
+        Change::Added => "+",
+        Change::Removed => "-",
+        Change::Gap(_) => "@@ ",
+    };
+    format!("{sign}{}\n", line.text)
 }
 
 fn step(entry: &PlanEntry) -> String {

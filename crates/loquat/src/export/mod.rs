@@ -48,14 +48,18 @@ pub fn run(Options { file, to }: Options) -> Result<ExitCode> {
     let log = Log::new(input).with_context(cannot_read)?;
     let Err(no_log) = log.format() else { return of_log(log, &file, to).map(|()| ExitCode::SUCCESS) };
     let other_reason = match no_log {
-        Error::Unknown => Some("unknown format: expected a recorded stream of an agent, or a coding agent's log".into()),
+        Error::Unknown => {
+            Some("unknown format: expected a recorded stream of an agent, or a coding agent's log".into())
+        }
         Error::Empty => None,
         reason => Some(reason.to_string()),
     };
     let bytes = recording::read(log.into_bytes(), length).with_context(cannot_read)?;
     let mut reader = Reader::default();
     let decoded = loquat_wire::recording::decode(&bytes, &mut reader);
-    decoded.map_err(|reason| anyhow!(other_reason.unwrap_or(reason.to_string()))).with_context(cannot_read)?;
+    decoded
+        .map_err(|reason| anyhow!(other_reason.unwrap_or(reason.to_string())))
+        .with_context(cannot_read)?;
     of_recording(reader, to).map(|()| ExitCode::SUCCESS)
 }
 
@@ -84,7 +88,9 @@ fn of_recording(mut reader: Reader, to: Format) -> Result<()> {
 
 fn of_log(log: Log, path: &Path, to: Format) -> Result<()> {
     let (mut writer, mut messages) = (json::Writer::new(), Vec::new());
-    let keep = &mut |message| if matches!(to, Format::Json) { writer.push(&message) } else { messages.push(message) };
+    let keep = &mut |message| {
+        if matches!(to, Format::Json) { writer.push(&message) } else { messages.push(message) }
+    };
     let summary = if path == Path::new("-") { log.read(keep) } else { log.read_beside(path, keep) };
     let summary = summary.with_context(|| recording::cannot_read(path))?;
     recording::note_faults(&summary);

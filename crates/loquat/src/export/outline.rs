@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use loquat_core::work::diff::Line;
 use loquat_core::work::{Call, Notice, Plan};
 use loquat_core::{Body, Conversation, Key, Media, MediaKind, Message, Role, RunStatus, Source};
 use serde_json::Value;
@@ -40,7 +41,7 @@ pub enum Block<'a> {
     Terminal(&'a str),
     Patch {
         path: String,
-        hunks: String,
+        lines: Vec<Line>,
     },
     Plan(Plan),
     Notice(Notice),
@@ -72,7 +73,9 @@ struct Builder<'a> {
 pub fn of(conversation: &Conversation, ending: Option<String>) -> Outline<'_> {
     let mut builder = Builder { conversation, subagents: HashMap::new(), shown: HashSet::new() };
     for &key in conversation.path() {
-        if let Some(subagent) = conversation.entry(key).message.details.get().and_then(|details| details.subagent.as_ref()) {
+        if let Some(subagent) =
+            conversation.entry(key).message.details.get().and_then(|details| details.subagent.as_ref())
+        {
             builder.subagents.entry(subagent).or_default().push(key);
         }
     }
@@ -83,8 +86,12 @@ pub fn of(conversation: &Conversation, ending: Option<String>) -> Outline<'_> {
         match turns.last_mut() {
             _ if blocks.is_empty() => {}
             // A session's card is nobody's.
-            _ if matches!(blocks[..], [Block::Facts(_)]) => turns.push(Turn { role: Role::Activity, speaker: "Session".into(), blocks }),
-            Some(turn) if role == Role::Assistant && turn.speaker == speaker => turn.blocks.append(&mut blocks),
+            _ if matches!(blocks[..], [Block::Facts(_)]) => {
+                turns.push(Turn { role: Role::Activity, speaker: "Session".into(), blocks })
+            }
+            Some(turn) if role == Role::Assistant && turn.speaker == speaker => {
+                turn.blocks.append(&mut blocks)
+            }
             _ => turns.push(Turn { role, speaker, blocks }),
         }
     }
@@ -144,7 +151,10 @@ impl<'a> Builder<'a> {
                     continue;
                 }
                 Body::Activity(activity) => work::report(activity).unwrap_or_else(|| {
-                    aside(format!("Activity: {}", activity.kind), vec![code("Content", &activity.content.to_string())])
+                    aside(
+                        format!("Activity: {}", activity.kind),
+                        vec![code("Content", &activity.content.to_string())],
+                    )
                 }),
             };
             blocks.push(block);
@@ -153,7 +163,8 @@ impl<'a> Builder<'a> {
     }
 
     fn subagent(&mut self, id: Option<&str>, depth: usize) -> Vec<Block<'a>> {
-        let keys = id.filter(|_| depth < MAX_DEPTH).and_then(|id| self.subagents.remove(id)).unwrap_or_default();
+        let keys =
+            id.filter(|_| depth < MAX_DEPTH).and_then(|id| self.subagents.remove(id)).unwrap_or_default();
         let mut blocks = keys.into_iter().flat_map(|key| self.blocks(key, depth + 1)).collect();
         keep_last_plan(&mut blocks);
         blocks

@@ -1,25 +1,29 @@
 //! Coding work as blocks of an outline.
 
-use std::time::Duration;
-
-use loquat_core::work::{self, Call, Commit, Compaction, Diff, Kind, Notice, Outcome, Phase, Plan, Report, Session};
+use loquat_core::work::{
+    self, Call, Commit, Compaction, Kind, Notice, Outcome, Phase, Plan, Report, Session,
+};
 use loquat_core::{Activity, Body, Message, ToolCall};
-use similar::TextDiff;
 
 use super::outline::{Aside, Block, code};
 
-/// Past this, two texts that have little in common get a longer diff than they need.
-const DIFF_TIME: Duration = Duration::from_millis(200);
-
 /// A call and its result. Edits and failures are open.
-pub fn call<'a>(call: &ToolCall, work: Call, result: Option<&'a Message>, nested: Vec<Block<'a>>) -> Block<'a> {
+pub fn call<'a>(
+    call: &ToolCall,
+    work: Call,
+    result: Option<&'a Message>,
+    nested: Vec<Block<'a>>,
+) -> Block<'a> {
     let outcome = result.and_then(Outcome::of).unwrap_or_default();
     let error = result.and_then(Message::error);
     let diffs = if outcome.diffs.is_empty() { &work.diffs } else { &outcome.diffs };
-    let mut blocks: Vec<Block> = diffs.iter().map(|diff| Block::Patch { path: diff.path.clone(), hunks: hunks(diff) }).collect();
+    let mut blocks: Vec<Block> =
+        diffs.iter().map(|diff| Block::Patch { path: diff.path.clone(), lines: diff.lines() }).collect();
     let is_edit = !blocks.is_empty();
     match &work.command {
-        Some(command) => blocks.push(Block::Code { caption: "Command", language: "sh", text: command.clone() }),
+        Some(command) => {
+            blocks.push(Block::Code { caption: "Command", language: "sh", text: command.clone() })
+        }
         None if is_edit || call.arguments == "{}" => {}
         None => blocks.push(code("Arguments", &call.arguments)),
     }
@@ -37,7 +41,8 @@ pub fn call<'a>(call: &ToolCall, work: Call, result: Option<&'a Message>, nested
         (_, None, _) => Some("no result".into()),
         (.., error) => error.map(|_| "failed".into()),
     };
-    let notes: Vec<String> = status.into_iter().chain(outcome.duration_ms.filter(|time| *time >= 1000).map(duration)).collect();
+    let notes: Vec<String> =
+        status.into_iter().chain(outcome.duration_ms.filter(|time| *time >= 1000).map(duration)).collect();
     let paths = Some(work.paths.join(", ")).filter(|paths| !paths.is_empty());
     let subject = match work.kind {
         Kind::Search | Kind::Task | Kind::Fetch => call.label.clone().or(paths),
@@ -46,7 +51,15 @@ pub fn call<'a>(call: &ToolCall, work: Call, result: Option<&'a Message>, nested
     };
     Block::Aside(Aside {
         title: verb(work.kind).unwrap_or(&call.name).into(),
-        subject: subject.unwrap_or_default().trim().lines().next().unwrap_or_default().chars().take(200).collect(),
+        subject: subject
+            .unwrap_or_default()
+            .trim()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .take(200)
+            .collect(),
         note: notes.join(" · "),
         failed: error.is_some(),
         is_open: is_edit || error.is_some(),
@@ -68,17 +81,11 @@ fn verb(kind: Kind) -> Option<&'static str> {
     })
 }
 
-fn hunks(diff: &Diff) -> String {
-    let [old, new] = [&diff.old_text, &diff.new_text].map(|text| text.as_deref().unwrap_or_default());
-    diff.patch.clone().unwrap_or_else(|| {
-        let changes = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
-        changes.unified_diff().missing_newline_hint(false).to_string()
-    })
-}
-
 /// The block of an activity that is one of [`work::TYPES`].
 pub fn report(activity: &Activity) -> Option<Block<'static>> {
-    let aside = |title: &str, subject, note, blocks| Block::Aside(Aside { title: title.into(), subject, note, blocks, ..Aside::default() });
+    let aside = |title: &str, subject, note, blocks| {
+        Block::Aside(Aside { title: title.into(), subject, note, blocks, ..Aside::default() })
+    };
     if !work::TYPES.contains(&&*activity.kind) {
         return None;
     }
@@ -88,13 +95,23 @@ pub fn report(activity: &Activity) -> Option<Block<'static>> {
         .or_else(|| Phase::of(activity).map(|phase| Block::Divider(phase.name)))
         .or_else(|| {
             let Commit { hash, subject, files } = Commit::of(activity)?;
-            let files = (!files.is_empty()).then(|| Block::Code { caption: "Files", language: "", text: files.join("\n") });
+            let files = (!files.is_empty()).then(|| Block::Code {
+                caption: "Files",
+                language: "",
+                text: files.join("\n"),
+            });
             Some(aside("Commit", subject, hash.chars().take(8).collect(), files.into_iter().collect()))
         })
         .or_else(|| {
             let Compaction { summary, tokens_before } = Compaction::of(activity)?;
-            let note = tokens_before.map(|tokens| format!("from {} tokens", grouped(tokens))).unwrap_or_default();
-            Some(aside("Context compacted", String::new(), note, summary.map(|text| Block::Markdown(text.into())).into_iter().collect()))
+            let note =
+                tokens_before.map(|tokens| format!("from {} tokens", grouped(tokens))).unwrap_or_default();
+            Some(aside(
+                "Context compacted",
+                String::new(),
+                note,
+                summary.map(|text| Block::Markdown(text.into())).into_iter().collect(),
+            ))
         })
 }
 
@@ -123,5 +140,9 @@ fn duration(milliseconds: u64) -> String {
 }
 
 fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
 }

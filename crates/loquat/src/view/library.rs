@@ -31,9 +31,15 @@ pub struct Library {
 
 enum Root {
     Folder(PathBuf),
-    File { id: String, path: PathBuf },
+    File {
+        id: String,
+        path: PathBuf,
+    },
     /// A copy of what has come through a pipe so far.
-    Pipe { copy: File, has_ended: Arc<AtomicBool> },
+    Pipe {
+        copy: File,
+        has_ended: Arc<AtomicBool>,
+    },
 }
 
 #[derive(Default)]
@@ -60,7 +66,10 @@ impl Library {
                     Ok(_) | Err(Error::Empty) => {}
                     Err(error) => anyhow::bail!("{error}"),
                 }
-                Root::File { id: listing::id_of(Path::new(path.file_name().unwrap_or_default())), path: path.into() }
+                Root::File {
+                    id: listing::id_of(Path::new(path.file_name().unwrap_or_default())),
+                    path: path.into(),
+                }
             }
             Some(_) => pipe(File::open(path)?)?,
         };
@@ -99,11 +108,16 @@ impl Library {
             }
             (None, None, _) => Err(Error::Empty),
         };
-        let is_piping = matches!(&self.root, Root::Pipe { has_ended, .. } if !has_ended.load(Ordering::Acquire));
+        let is_piping =
+            matches!(&self.root, Root::Pipe { has_ended, .. } if !has_ended.load(Ordering::Acquire));
         match brought_up {
             Ok(()) => {}
             // A banner, or half of the first line, may be all that there is so far.
-            Err(Error::Unknown) if is_piping || path.as_ref().is_some_and(|path| is_fresh(modified(path))) => index = None,
+            Err(Error::Unknown)
+                if is_piping || path.as_ref().is_some_and(|path| is_fresh(modified(path))) =>
+            {
+                index = None
+            }
             Err(Error::Empty) => index = None,
             Err(error) => return Err(unreadable(&error)),
         }
@@ -177,7 +191,8 @@ impl Thread<'_> {
 }
 
 pub fn unreadable(error: &Error) -> Problem {
-    Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("The log cannot be read: {error}.")).code("unreadable")
+    Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("The log cannot be read: {error}."))
+        .code("unreadable")
 }
 
 pub fn is_fresh(modified: Option<SystemTime>) -> bool {
@@ -200,7 +215,9 @@ fn pipe(input: impl Read + Send + 'static) -> Result<Root> {
     let ended = Arc::clone(&has_ended);
     std::thread::spawn(move || {
         match io::copy(&mut input.take(MAX_UNPACKED_BYTES), &mut writer) {
-            Ok(MAX_UNPACKED_BYTES) => recording::note("the input is over the limit of 1 GiB; the rest is not shown"),
+            Ok(MAX_UNPACKED_BYTES) => {
+                recording::note("the input is over the limit of 1 GiB; the rest is not shown")
+            }
             Ok(_) => {}
             Err(error) => recording::note(&format!("cannot read the rest of the input: {error}")),
         }

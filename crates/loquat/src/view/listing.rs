@@ -52,7 +52,8 @@ impl Listed {
             "running": self.is_open && is_fresh(self.modified),
         });
         // A log may be from another system than this one.
-        let name = self.project.as_ref().and_then(|folder| folder.rsplit(['/', '\\']).find(|name| !name.is_empty()));
+        let name =
+            self.project.as_ref().and_then(|folder| folder.rsplit(['/', '\\']).find(|name| !name.is_empty()));
         if let Some(name) = name.or(self.id.rsplit('/').nth(1)) {
             thread["group"] = name.into();
         }
@@ -69,11 +70,14 @@ type Stamp = (u64, Option<SystemTime>);
 impl Listing {
     /// The sessions under `folder`, newest first. Links are not followed.
     pub fn read(&mut self, folder: &Path) -> Vec<Arc<Listed>> {
-        let is_entered = |entry: &DirEntry| entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name);
+        let is_entered = |entry: &DirEntry| {
+            entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
+        };
         let mut known = std::mem::take(&mut self.0);
         for entry in WalkDir::new(folder).into_iter().filter_entry(is_entered).flatten() {
             let id = id_of(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
-            let is_shadowed = || entry.path().extension().is_some_and(|last| last == "zst") && folder.join(&id).is_file();
+            let is_shadowed =
+                || entry.path().extension().is_some_and(|last| last == "zst") && folder.join(&id).is_file();
             if !entry.file_type().is_file() || !is_log_name(&id) || is_shadowed() {
                 continue;
             }
@@ -93,7 +97,12 @@ fn session(id: String, path: &Path, modified: Option<SystemTime>) -> Option<List
     let summary = glance(path).ok().filter(|summary| !summary.is_subagent)?;
     let mut session = Listed::new(id, Some(&summary), modified);
     // Gemini CLI names the project beside its folder of chats.
-    let named = || fs::read_to_string(path.parent().filter(|chats| chats.ends_with("chats"))?.with_file_name(".project_root")).ok();
+    let named = || {
+        fs::read_to_string(
+            path.parent().filter(|chats| chats.ends_with("chats"))?.with_file_name(".project_root"),
+        )
+        .ok()
+    };
     session.project = named().map(|root| root.trim().into()).or(session.project);
     Some(session)
 }
@@ -105,5 +114,6 @@ pub fn id_of(relative: &Path) -> String {
 }
 
 pub fn is_log_name(id: &str) -> bool {
-    id.rsplit_once('.').is_some_and(|(_, last)| EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(last)))
+    id.rsplit_once('.')
+        .is_some_and(|(_, last)| EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(last)))
 }

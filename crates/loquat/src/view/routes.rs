@@ -36,18 +36,30 @@ pub fn router(library: Arc<Library>) -> Router {
         "heartbeatMs": (LOOK * LOOKS_PER_HEARTBEAT).as_millis() as u64,
         "checkMs": 1000,
     });
-    let read_only = Problem::new(StatusCode::METHOD_NOT_ALLOWED, "These logs can only be read.").code("read_only");
+    let read_only =
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "These logs can only be read.").code("read_only");
     Router::new()
         .route("/capabilities", get(async move || json_text(capabilities.to_string())))
         .route("/search", get(search_all))
         .route("/threads", get(list))
-        .route("/threads/{id}", get(async |shared: Shared, id: Path<String>| of_thread(shared, id, |thread| Ok(thread.to_json())).await))
-        .route("/threads/{id}/diagnostics", get(async |shared: Shared, id: Path<String>| of_thread(shared, id, diagnostics).await))
+        .route(
+            "/threads/{id}",
+            get(async |shared: Shared, id: Path<String>| {
+                of_thread(shared, id, |thread| Ok(thread.to_json())).await
+            }),
+        )
+        .route(
+            "/threads/{id}/diagnostics",
+            get(async |shared: Shared, id: Path<String>| of_thread(shared, id, diagnostics).await),
+        )
         .route("/threads/{id}/events", get(events))
         .route("/threads/{id}/messages", get(messages))
         .route("/threads/{id}/runs", any(read_only.clone()))
         .route("/threads/{id}/search", get(search_one))
-        .route("/threads/{id}/stats", get(async |shared: Shared, id: Path<String>| of_thread(shared, id, stats).await))
+        .route(
+            "/threads/{id}/stats",
+            get(async |shared: Shared, id: Path<String>| of_thread(shared, id, stats).await),
+        )
         .method_not_allowed_fallback(read_only)
         .with_state(library)
 }
@@ -56,7 +68,9 @@ pub fn key(position: usize) -> String {
     format!("~{position}")
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Problem> + Send + 'static) -> Result<T, Problem> {
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
     let failed = |_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "Reading the log failed.");
     tokio::task::spawn_blocking(work).await.map_err(failed)?
 }
@@ -71,14 +85,21 @@ async fn of_thread<T: ToString>(
 
 async fn list(State(library): Shared, query: Query) -> Answer {
     let cursor = |cursor: String| {
-        let place = cursor.split_once(' ').and_then(|(updated, id)| Some((updated.parse::<i64>().ok()?, id.to_owned())));
+        let place = cursor
+            .split_once(' ')
+            .and_then(|(updated, id)| Some((updated.parse::<i64>().ok()?, id.to_owned())));
         place.ok_or_else(|| Problem::new(StatusCode::BAD_REQUEST, "before is not a cursor."))
     };
     let (before, limit) = (query.get("before").map(cursor).transpose()?, query.limit()?);
     let all = blocking(move || library.list()).await?;
-    let start = before.map_or(0, |(updated, id)| all.partition_point(|newer| (newer.updated_at, &newer.id) >= (updated, &id)));
+    let start = before.map_or(0, |(updated, id)| {
+        all.partition_point(|newer| (newer.updated_at, &newer.id) >= (updated, &id))
+    });
     let page = &all[start..all.len().min(start + limit)];
-    let before = page.last().filter(|_| start + limit < all.len()).map(|last| format!("{} {}", last.updated_at, last.id));
+    let before = page
+        .last()
+        .filter(|_| start + limit < all.len())
+        .map(|last| format!("{} {}", last.updated_at, last.id));
     let threads: Value = page.iter().map(|session| session.to_json()).collect();
     Ok(json_text(json!({ "threads": threads, "before": before }).to_string()))
 }
@@ -88,7 +109,8 @@ async fn search_all(State(library): Shared, query: Query) -> Answer {
     // It is dropped with the request, as when the person has typed on.
     let request = Arc::new(());
     let waiting = Arc::downgrade(&request);
-    let hits = blocking(move || search::in_library(&library, &words, limit, &|| waiting.strong_count() > 0)).await?;
+    let hits =
+        blocking(move || search::in_library(&library, &words, limit, &|| waiting.strong_count() > 0)).await?;
     Ok(json_text(hits.to_string()))
 }
 
@@ -107,7 +129,8 @@ fn page(mut thread: Thread, place: &Place, limit: usize) -> Result<String, Probl
     let total = thread.count();
     let positions = place.positions(total, limit, |name| {
         let position = name.strip_prefix('~').map_or_else(|| position_of(name), |number| number.parse().ok());
-        let missing = || Problem::new(StatusCode::NOT_FOUND, "The log has no such message.").code("message_not_found");
+        let missing =
+            || Problem::new(StatusCode::NOT_FOUND, "The log has no such message.").code("message_not_found");
         position.filter(|position| *position < total).ok_or_else(missing)
     })?;
     let (mut messages, mut details) = (Vec::new(), Vec::new());
@@ -150,7 +173,12 @@ fn stats(thread: Thread) -> Result<Value, Problem> {
 }
 
 fn diagnostics(thread: Thread) -> Result<Value, Problem> {
-    let listed = thread.summary().iter().flat_map(|summary| &summary.diagnostics).map(|fault| json!({ "line": fault.event, "rule": fault.rule, "text": fault.message })).collect::<Value>();
+    let listed = thread
+        .summary()
+        .iter()
+        .flat_map(|summary| &summary.diagnostics)
+        .map(|fault| json!({ "line": fault.event, "rule": fault.rule, "text": fault.message }))
+        .collect::<Value>();
     Ok(json!({ "diagnostics": listed, "total": thread.summary().map_or(0, |summary| summary.faults) }))
 }
 
@@ -162,11 +190,17 @@ async fn events(State(library): Shared, Path(id): Path<String>, headers: HeaderM
         let (library, id) = (Arc::clone(&library), id.clone());
         blocking(move || library.with(&id, |thread| Ok(thread.event_id())))
     };
-    let reload = |id: u64| format!("id: {id}\ndata: {}\n\n", json!({ "type": "CUSTOM", "name": "loquat.reload", "value": {} }));
+    let reload = |id: u64| {
+        format!("id: {id}\ndata: {}\n\n", json!({ "type": "CUSTOM", "name": "loquat.reload", "value": {} }))
+    };
     let current = look().await?;
     if query.get("live").as_deref() == Some("false") {
         let is_current = known == Some(current);
-        return Ok(if is_current { StatusCode::NO_CONTENT.into_response() } else { (STREAM_HEADERS, reload(current)).into_response() });
+        return Ok(if is_current {
+            StatusCode::NO_CONTENT.into_response()
+        } else {
+            (STREAM_HEADERS, reload(current)).into_response()
+        });
     }
     let stream = futures_util::stream::unfold((known, look), move |(known, look)| async move {
         for _ in 0..LOOKS_PER_HEARTBEAT {

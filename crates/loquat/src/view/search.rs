@@ -30,7 +30,12 @@ pub fn in_thread(thread: Thread, words: &Words, end: usize, limit: usize) -> Res
 }
 
 /// The newest sessions that match, each with its latest matching message. It stops when nobody `waits`.
-pub fn in_library(library: &Library, words: &Words, limit: usize, waits: &dyn Fn() -> bool) -> Result<Value, Problem> {
+pub fn in_library(
+    library: &Library,
+    words: &Words,
+    limit: usize,
+    waits: &dyn Fn() -> bool,
+) -> Result<Value, Problem> {
     let mut hits = Vec::new();
     for session in library.list()?.iter().take_while(|_| !words.is_empty() && waits()) {
         let mut latest = None;
@@ -46,13 +51,19 @@ pub fn in_library(library: &Library, words: &Words, limit: usize, waits: &dyn Fn
                 let _ = log.and_then(|log| log.only(Want::Speech).read_beside(&path, &mut keep));
             }
             Ok(None) => library.with(&session.id, |thread| {
-                thread.index.map(|index| index.read(0..usize::MAX, Want::Speech, &mut |_, message| keep(message)));
+                thread
+                    .index
+                    .map(|index| index.read(0..usize::MAX, Want::Speech, &mut |_, message| keep(message)));
                 Ok(())
             })?,
             Err(_) => continue,
         }
         let about = [&session.title, session.project.as_deref().unwrap_or_default()].join("\n");
-        let by_name = || words.are_in(&about).then(|| json!({ "snippet": session.project.as_ref().unwrap_or(&session.title) }));
+        let by_name = || {
+            words
+                .are_in(&about)
+                .then(|| json!({ "snippet": session.project.as_ref().unwrap_or(&session.title) }))
+        };
         let Some(mut hit) = latest.map(|message| hit(&message, words)).or_else(by_name) else { continue };
         (hit["threadId"], hit["title"]) = (json!(session.id), json!(session.title));
         hit["updatedAt"] = session.updated_at.into();

@@ -13,7 +13,10 @@ use crate::{Server, complaint, loquat, status, text};
 fn turn(number: usize, folder: &str) -> String {
     let line = |kind: &str, text: String| {
         let time = format!("2026-01-01T00:{:02}:{:02}Z", number / 60, number % 60);
-        format!("{}\n", json!({ "type": kind, "cwd": folder, "timestamp": time, "message": { "content": text } }))
+        format!(
+            "{}\n",
+            json!({ "type": kind, "cwd": folder, "timestamp": time, "message": { "content": text } })
+        )
     };
     line("user", format!("Question {number}")) + &line("assistant", format!("Answer nº{number} café"))
 }
@@ -48,7 +51,10 @@ async fn a_file_is_paged_searched_and_followed() {
 
     let newest = get("messages?limit=2").await;
     assert_eq!(each(&newest["messages"], "content"), ["Question 99", "Answer nº99 café"]);
-    assert_eq!((&newest["total"], &newest["before"], &newest["running"]), (&json!(201), &json!("~199"), &json!(false)));
+    assert_eq!(
+        (&newest["total"], &newest["before"], &newest["running"]),
+        (&json!(201), &json!("~199"), &json!(false))
+    );
     for (query, keys) in [("before=~3", ["~1", "~2"]), ("after=m3", ["~4", "~5"]), ("at=0", ["~0", "~1"])] {
         assert_eq!(each(&get(&format!("messages?limit=2&{query}")).await["details"], "key"), keys);
     }
@@ -62,7 +68,9 @@ async fn a_file_is_paged_searched_and_followed() {
     let mut stream = asks(&server, &events).send().await.unwrap();
     let (more, mut file) = (turn(100, "/a"), fs::File::options().append(true).open(&path).unwrap());
     let (start, end) = more.as_bytes().split_at(more.len() - 20);
-    for (bytes, last, running, faults) in [(start, "Question 100", true, 1), (end, "Answer nº100 café", false, 0)] {
+    for (bytes, last, running, faults) in
+        [(start, "Question 100", true, 1), (end, "Answer nº100 café", false, 0)]
+    {
         file.write_all(bytes).unwrap();
         next_reload(&mut stream).await;
         let page = get("messages?limit=1").await;
@@ -93,7 +101,9 @@ async fn a_folder_lists_its_sessions_and_serves_nothing_else() {
     let second = json(&server, &format!("/threads?before={}", first["before"].as_str().unwrap())).await;
     assert_eq!([&first, &second].map(|page| each(&page["threads"], "group")), [["shed"], ["garden"]]);
     assert_eq!(json(&server, "/threads/x%2Fold.jsonl").await["title"], "Question 1");
-    for (words, ids) in [("caf", &["new.jsonl", "x/old.jsonl"][..]), ("garden", &["x/old.jsonl"]), ("secret", &[])] {
+    for (words, ids) in
+        [("caf", &["new.jsonl", "x/old.jsonl"][..]), ("garden", &["x/old.jsonl"]), ("secret", &[])]
+    {
         assert_eq!(each(&json(&server, &format!("/search?q={words}")).await["hits"], "threadId"), ids);
     }
     for id in ["..%2Foutside.jsonl", "link.jsonl", "missing.jsonl"] {
@@ -103,7 +113,11 @@ async fn a_folder_lists_its_sessions_and_serves_nothing_else() {
     for path in ["/", "/threads", "/search?q=a", "/threads/new.jsonl/messages", "/threads/new.jsonl/events"] {
         assert_eq!(status(server.get(path)).await, 401, "{path}");
         assert_eq!(status(asks(&server, path).header("host", "other.example")).await, 403, "{path}");
-        assert_eq!(status(asks(&server, path).header("origin", "https://other.example")).await, 403, "{path}");
+        assert_eq!(
+            status(asks(&server, path).header("origin", "https://other.example")).await,
+            403,
+            "{path}"
+        );
     }
     let delete = server.client.delete(server.url.join("/threads/new.jsonl").unwrap());
     assert_eq!(status(delete.bearer_auth(server.token())).await, 405);
@@ -114,14 +128,23 @@ async fn standard_input_is_shown_as_it_comes() {
     let mut server = view(Path::new("-"), tempfile::tempdir().unwrap());
     let empty = json(&server, "/threads/input/messages").await;
     assert_eq!((&empty["total"], &empty["running"]), (&json!(0), &json!(true)));
-    let mut stream = asks(&server, &format!("/threads/input/events?after={}", empty["eventId"])).send().await.unwrap();
-    server.child.stdin.as_mut().unwrap().write_all(["A banner\n", &turn(1, "/a")].concat().as_bytes()).unwrap();
+    let mut stream =
+        asks(&server, &format!("/threads/input/events?after={}", empty["eventId"])).send().await.unwrap();
+    server
+        .child
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(["A banner\n", &turn(1, "/a")].concat().as_bytes())
+        .unwrap();
     next_reload(&mut stream).await;
     assert_eq!(json(&server, "/threads/input/messages").await["messages"][2]["content"], "Answer nº1 café");
 }
 
 #[test]
 fn what_is_no_log_is_refused_at_the_start() {
-    assert!(complaint(&["view", concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")]).contains("unknown format"));
+    assert!(
+        complaint(&["view", concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")]).contains("unknown format")
+    );
     assert!(complaint(&["view", "missing.jsonl"]).contains("cannot read missing.jsonl"));
 }
