@@ -9,7 +9,8 @@ import { median } from './answer.mjs';
 import { LAST_ANSWER, writeLog } from './log.mjs';
 
 const LOQUAT = process.env.LOQUAT_BIN ?? 'dist/loquat';
-const ROUNDS = 5;
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const MEGABYTES = (process.env.MEGABYTES ?? '20 200').split(' ').map(Number);
 const folder = mkdtempSync(join(tmpdir(), 'loquat-bench-'));
 const file = join(folder, 'log.jsonl');
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
@@ -67,7 +68,7 @@ async function round() {
 /** @type {Record<string, Record<string, number>>} */
 const table = {};
 for (const format of ['claude', 'codex']) {
-  for (const megabytes of [20, 200]) {
+  for (const megabytes of MEGABYTES) {
     writeLog(file, format, megabytes * 1e6);
     /** @type {Record<string, number>[]} */
     const rounds = [];

@@ -6,9 +6,16 @@ use crate::json::{Json, Tape};
 /// Whether a log that begins with `head` is laid out in any other way than a record to a line.
 pub(crate) fn is_document(head: &str) -> bool {
     let mut tape = Tape::default();
-    let (first, _) = tape.parse_start(head.trim_start_matches(is_filler));
+    let (first, _) = tape.parse_start(after_banner(head).1);
     let holds_records = first.items().next().is_some_and(Json::is_object) || list_in(first).is_array();
     holds_records || first.is_object() && first.raw().contains('\n')
+}
+
+/// The lines before the first that may be JSON, and the rest.
+fn after_banner(text: &str) -> (&str, &str) {
+    let is_banner = |line: &&str| !line.trim_start_matches(is_filler).starts_with(['{', '[']);
+    let (banner, rest) = text.split_at(text.split_inclusive('\n').take_while(is_banner).map(str::len).sum());
+    (banner, rest.trim_start_matches(is_filler))
 }
 
 fn list_in(document: Json<'_>) -> Json<'_> {
@@ -18,8 +25,9 @@ fn list_in(document: Json<'_>) -> Json<'_> {
     document.any(&["lines", "events", "turns"])
 }
 
-pub(crate) fn to_lines(mut text: &str) -> String {
-    let (mut lines, mut tape) = (String::with_capacity(text.len()), Tape::default());
+pub(crate) fn to_lines(text: &str) -> String {
+    let (banner, mut text) = after_banner(text);
+    let (mut lines, mut tape) = (String::from(banner), Tape::default());
     loop {
         text = text.trim_start_matches(is_filler);
         let (value, rest) = tape.parse_start(text);

@@ -270,8 +270,9 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// It may be in quotes.
     pub fn number(self) -> Option<f64> {
-        self.raw().parse().ok()
+        self.raw().trim_matches('"').parse().ok()
     }
 
     pub fn integer(self) -> Option<i64> {
@@ -284,11 +285,12 @@ impl<'a> Json<'a> {
 
     /// Milliseconds since 1970, from such a number, from seconds or from RFC 3339.
     pub fn time(self) -> Option<i64> {
-        if !self.is_string() {
+        if !self.word().contains(':') {
             // As milliseconds, a smaller number would be before 1974.
             return self.number().map(|time| if time < 1e11 { time * 1000.0 } else { time } as i64);
         }
-        Some(chrono::DateTime::parse_from_rfc3339(&self.text()).ok()?.timestamp_millis())
+        let text = self.text();
+        Some(chrono::DateTime::parse_from_rfc3339(&text).or_else(|_| text.parse()).ok()?.timestamp_millis())
     }
 }
 

@@ -70,7 +70,7 @@ fn unwrapped<T>(arguments: Json, read: impl FnOnce(Json) -> T) -> T {
 /// The text of a call's arguments, which is the same however the log was indented.
 pub(crate) fn arguments(arguments: Json) -> String {
     let text = arguments.shown();
-    let is_spaced = !arguments.is_string() && (text.contains(['\n', '\r']) || text.starts_with("{ "));
+    let is_spaced = !arguments.is_string() && (text.contains(['\n', '\r']) || text.get(1..2) == Some(" "));
     let compact = is_spaced.then(|| loquat_wire::json::parse(&text).ok()).flatten();
     compact.map_or_else(|| text.into_owned(), |value| loquat_wire::json::to_string(&value))
 }

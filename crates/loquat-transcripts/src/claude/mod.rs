@@ -181,6 +181,7 @@ impl Claude {
             "Task" | "Agent" if !input.get("prompt").is_blank() => {
                 drop(self.callers.set(input.get("prompt").word(), id))
             }
+            "ExitPlanMode" => _ = out.say(Role::Reasoning, input.get("plan")),
             "TaskUpdate" => self.tasks.update(input, out),
             _ => {}
         }

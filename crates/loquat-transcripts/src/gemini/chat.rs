@@ -158,12 +158,18 @@ impl Chat {
                 ids.push((id, call));
             }
         }
-        for (id, call) in
-            ids.into_iter().filter(|(_, call)| matches!(call.get("status").word(), "success" | "error"))
-        {
+        for (id, call) in ids.into_iter().filter(|(_, call)| has_ended(*call)) {
             out.at(call.get("timestamp"));
             out.result(&id, |_| answer(call));
         }
+    }
+}
+
+/// A call that was cancelled has a result too, but never ran.
+fn has_ended(call: Json) -> bool {
+    match call.get("status").word() {
+        "success" | "error" => true,
+        status => status != "cancelled" && call.get("result").exists(),
     }
 }
 

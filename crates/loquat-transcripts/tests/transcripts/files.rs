@@ -144,7 +144,7 @@ fn encodings_and_compression_change_nothing() {
     for bytes in [
         [skippable, packed(start), packed(end)].concat(),
         utf16,
-        indented.into(),
+        format!("A banner\n{indented}").into(),
         log.replace('\n', "").into(),
     ] {
         assert_eq!(whole(&bytes), whole(log.as_bytes()));

@@ -93,7 +93,7 @@ impl Rail {
 
     /// With its year, unless that is this one.
     fn day(&self, milliseconds: f64) -> String {
-        let [date, now] = [milliseconds, js::now() as f64].map(|time| JsValue::from(Date::new(&time.into())));
+        let [date, now] = [milliseconds, Date::now()].map(|time| JsValue::from(Date::new(&time.into())));
         let year = |date| js::call_method(date, "getFullYear", &[]).ok();
         let shown_year = (year(&date) != year(&now)).then_some("2-digit");
         let month = if shown_year.is_some() { "numeric" } else { "short" };

@@ -43,7 +43,8 @@ pub fn call<'a>(
     };
     let notes: Vec<String> =
         status.into_iter().chain(outcome.duration_ms.filter(|time| *time >= 1000).map(duration)).collect();
-    let paths = Some(work.paths.join(", ")).filter(|paths| !paths.is_empty());
+    let paths = Some(work.paths.iter().map(|path| short(path)).collect::<Vec<_>>().join(", "));
+    let paths = paths.filter(|paths| !paths.is_empty());
     let subject = match work.kind {
         Kind::Search | Kind::Task | Kind::Fetch => call.label.clone().or(paths),
         Kind::Command => work.command.or(call.label.clone()).or(Some(call.name.clone())),
@@ -65,6 +66,11 @@ pub fn call<'a>(
         is_open: is_edit || error.is_some(),
         blocks,
     })
+}
+
+/// A file's name and its folder's, which a line has room for.
+fn short(path: &str) -> &str {
+    path.rmatch_indices(['/', '\\']).nth(1).map_or(path, |(at, _)| &path[at + 1..])
 }
 
 fn verb(kind: Kind) -> Option<&'static str> {
