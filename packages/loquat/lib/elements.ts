@@ -11,6 +11,8 @@ interface Attributes {
   allowUrls?: string;
   /** Where "Sign in" leads. */
   loginUrl?: string;
+  /** The id of a message to scroll to. */
+  message?: string;
   /** Which of `copy`, `edit`, `regenerate` and `feedback` are offered. */
   actions?: string;
   /** What a transcript leaves out: `thinking`, `cards` or both. */
@@ -57,12 +59,24 @@ export interface Details {
   'loquat-feedback': { threadId: string; messageId: string; rating: 'up' | 'down' | null };
   /** The transcript began or ceased to follow its end. */
   'loquat-follow': { following: boolean };
+  /** The window on a long history has opened or grown, or its source has failed. */
+  'loquat-history': {
+    type: 'history_window_initialized' | 'history_window_extended' | 'history_window_load_failed';
+    direction: 'initial' | 'older' | 'newer' | 'jump';
+    addedCount?: number;
+    shownCount: number;
+    totalCount?: number;
+    durationMs: number;
+    error?: unknown;
+  };
   /** A picture is about to be enlarged. Cancel it to show it yourself. */
   'loquat-lightbox': { images: { src: string; alt: string }[]; index: number };
   /** "Sign in" was pressed. Cancel it to stay on the page. */
   'loquat-login': null;
   /** A mention was chosen. Cancel it to insert nothing. */
   'loquat-mention': any;
+  /** A link or a search has led to a message, or there is no such message. */
+  'loquat-message': { found: boolean; messageId: string; threadId?: string; key?: string };
   /** A link within the site was clicked. Cancel it to route it yourself. */
   'loquat-navigate': { href: string };
   /** An A2UI surface has a fault. */
