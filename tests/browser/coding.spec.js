@@ -138,7 +138,7 @@ test.describe('all views', () => {
   test('say what they were sent, open by keyboard, and pass axe in both themes', async ({ page, chat }) => {
     showAll(await chat.ask());
     const named = (name) => part(chat.element, name);
-    await expect(named('phases')).toHaveText('2 phases · 1 message · 45 sReviewerExplore: Done. 3 steps · 1 failed · 45 sShip: Failed. 1 step');
+    await expect(named('phases')).toHaveText('2 phases · 2 messages · 45 sReviewerExplore: Done. 3 steps · 1 failed · 45 sShip: Failed. 1 step');
     await expect(named('session')).toHaveText('Coderm-1Folder/shopDuration1 h 3 minTokens in1.7M');
     await named('screenshots').getByRole('img').or(named('screenshots').getByRole('button')).first().press('Enter');
     await expect(page.getByRole('dialog')).toBeVisible();
