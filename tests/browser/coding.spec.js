@@ -87,10 +87,10 @@ test('one huge line, and 2,000 calls in a turn, keep the page small', async ({ c
   await expect(chat.button('Show 998 more lines')).toBeVisible();
   run.say('Done').finish();
   const head = headOf(part(chat.element, 'burst'));
-  await expect(head).toHaveText('1 command · 2,000 reads1 failed');
+  await expect(head).toHaveText('1 command · 2,000 readsfile0.txt, file1.txt, file2.txt, file3.txt1 failed');
   await chat.idle();
   await head.click();
-  await expect(chat.transcript.getByText('file0.txt')).toBeVisible();
+  await expect(chat.transcript.getByText('file0.txt', { exact: true })).toBeVisible();
   await chat.scrollTo(0.5);
   expect((await chat.view()).text).toMatch(/file(9|10)\d\d\.txt/);
   expect(await chat.countElements()).toBeLessThan(2500);

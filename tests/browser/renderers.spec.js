@@ -90,6 +90,13 @@ test('docs/conversation.md: "Your own view of a call" is drawn while its argumen
   await expect(chat.thinking).toHaveText(/1 step.*other/);
 });
 
+test('a call that the host draws is a card, so it shows without the thinking block', async ({ openChat }) => {
+  const chat = await openChat('without="thinking"');
+  const latest = await watchCalls(chat);
+  (await chat.ask()).call('a', 'any', { n: 1 });
+  await expect.poll(latest).toMatchObject({ args: '{"n":1}', status: 'running' });
+});
+
 test('arguments are closed up wherever they are cut, and finished values are not made again', async ({ chat }) => {
   const latest = await watchCalls(chat);
   const run = start(await chat.ask(), 'a', 'any');

@@ -167,7 +167,12 @@ impl Conversation {
             return key;
         }
         let attached = |&key: &Key| matches!(self.entry(key).message.role, Role::Tool | Role::Activity);
-        let last = self.rest_of_turn(owner).take_while(attached).last().unwrap_or(owner);
+        // One message may make a turn's calls one by one, so its results are not passed again each time.
+        let is_own = |&key: &Key| {
+            self.entry(key).message.tool_call_id().and_then(|id| self.call_owner(id)) == Some(owner)
+        };
+        let newest = self.path().last().copied().filter(is_own);
+        let last = newest.or_else(|| self.rest_of_turn(owner).take_while(attached).last()).unwrap_or(owner);
         self.insert(self.position(last).map_or(self.path().len(), |position| position + 1), result)
     }
 

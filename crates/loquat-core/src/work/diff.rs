@@ -10,7 +10,7 @@ use super::Diff;
 const CONTEXT: usize = 3;
 /// If more lines than this lie between the first change and the last, in both texts together, they
 /// are all shown as replaced, since matching them would hold up a page.
-pub const MAX_COMPARED_LINES: usize = 60_000;
+pub const MAX_COMPARED_LINES: usize = 20_000;
 
 /// What a [`Line`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

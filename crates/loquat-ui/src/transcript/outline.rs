@@ -43,7 +43,7 @@ pub struct Outline {
 impl Outline {
     /// The outline of the messages at `span`, with only the shapes that `shows` admits.
     ///
-    /// Until the other views have loaded, all that needs them is a stand-in, which loads them.
+    /// Until the other views have loaded, all that may need them is a stand-in, which loads them.
     pub fn new(context: &Context, conversation: &Conversation, span: Range<usize>, shows: Shows) -> Self {
         if let Some(parts) = PARTS.get() {
             return (parts.outline)(context, conversation, span, shows);
@@ -57,9 +57,7 @@ impl Outline {
             for (index, part) in message.parts.iter().enumerate() {
                 let own = shape_of(message.role, &part.body, open);
                 for shape in [is_special.then_some(Shape::Steps), own].into_iter().flatten() {
-                    if shows(shape) {
-                        outline.push(shape, (key, index));
-                    }
+                    outline.push(shape, (key, index));
                 }
             }
         }

@@ -52,8 +52,8 @@ pub struct Burst {
 struct Digest {
     source: (PartId, Stamp),
     counts: [usize; 2],
-    /// The first file that it changed.
-    file: Option<String>,
+    /// The first file that it concerns.
+    file: Option<(Kind, String)>,
 }
 
 #[derive(Default)]
@@ -102,11 +102,7 @@ impl Burst {
                     .map(Facts::work)
                     .unwrap_or_default();
                 let counts = sum(work.diffs.iter().map(|diff| diff::counts(&diff.lines())));
-                let file = work
-                    .paths
-                    .first()
-                    .filter(|_| facts.kind == Kind::Edit)
-                    .map(|path| facts::file_name(path).into());
+                let file = work.paths.first().map(|path| (facts.kind, facts::file_name(path).into()));
                 let digest = Digest { source, counts, file };
                 match self.digests.get_mut(tally.calls) {
                     Some(old) => *old = digest,
@@ -128,10 +124,13 @@ impl Burst {
         tally
     }
 
-    /// The files that it changed, or else what its only or its open call does.
+    /// What its open or its only call does, or else the files that it changed or, if none, read.
     fn hint(&self, place: &Place, tally: &Tally) -> String {
         let mut files: Vec<&str> = Vec::new();
-        for file in self.digests.iter().filter_map(|digest| digest.file.as_deref()) {
+        let has_edits = tally.by_kind[Kind::Edit as usize] > 0;
+        let named = if has_edits { Kind::Edit } else { Kind::Read };
+        let all = self.digests.iter().filter_map(|digest| digest.file.as_ref());
+        for file in all.filter(|(kind, _)| *kind == named).map(|(_, file)| file.as_str()) {
             if files.len() < NAMED_FILES && !files.contains(&file) {
                 files.push(file);
             }

@@ -87,7 +87,11 @@ impl CallView {
         let (context, state) = (place.context, facts.state);
         dom::set_all(&self.fold.element, &[("data-state", state.name()), ("data-kind", facts.kind.name())]);
         self.icon.set(if state == State::Running { state.icon() } else { words::of_kind(facts.kind).0 });
-        let [name, subject] = facts.title(place, &self.work);
+        let [name, subject] = match self.fold.element.local_name() == "li" {
+            true => facts.title(place, &self.work),
+            // Outside a burst it begins a subagent, whose card has said what it is for.
+            false => [words::say(context, words::BRIEF), String::new()],
+        };
         let exit =
             facts.exit_code.map(|code| [&words::say(context, words::EXIT), " ", &code.to_string()].concat());
         let duration = facts.duration.map(|duration| words::duration(context, duration));

@@ -111,6 +111,13 @@ impl<'a> Facts<'a> {
             None if bare.ends_with('…') && subject.starts_with(bare.trim_end_matches('…')) => {
                 [verb(), subject]
             }
+            // Or only what it looks for.
+            None if matches!(self.kind, Kind::Search | Kind::Fetch)
+                && !label.contains(' ')
+                && label.contains(|sign: char| sign.is_ascii_punctuation()) =>
+            {
+                [verb(), label]
+            }
             None if label.contains(name.unwrap_or(&subject)) => [label, String::new()],
             None => [label, subject],
         }

@@ -68,7 +68,7 @@ fn session(place: &Place, parent: &Element, session: Session) -> Line {
     dom::words(&title, "span", "label clipped", json::clip(&name));
     session.model.inspect(|model| drop(dom::words(&title, "span", "tag clipped", json::clip(model))));
     let tokens = |count: Option<u64>| {
-        count.map(|count| (words::compact(context, count), words::count(context, ["", "{n}", "{n}"], count)))
+        count.map(|count| (words::compact(context, count), words::exact(context, count)))
     };
     let plain = |text: Option<String>| text.map(|text| (text, String::new()));
     let list = dom::child(&line.element, "dl", "");

@@ -25,6 +25,7 @@ pub const NO_OUTPUT: Words = ["workNoOutput", "No output", "Keine Ausgabe"];
 pub const NEW_FILE: Words = ["workNewFile", "New", "Neu"];
 pub const DELETED_FILE: Words = ["workDeletedFile", "Deleted", "Gelöscht"];
 pub const FILES: Words = ["workFiles", "{n} file|{n} files", "{n} Datei|{n} Dateien"];
+pub const BRIEF: Words = ["workBrief", "Task and result", "Auftrag und Ergebnis"];
 pub const PLAN: Words = ["workPlan", "Plan", "Plan"];
 pub const COMPACTED: Words = ["workCompacted", "Context compacted", "Kontext verdichtet"];
 pub const TOKENS_BEFORE: Words = ["workTokensBefore", "from {n} tokens", "von {n} Tokens"];
@@ -135,6 +136,10 @@ pub fn duration(context: &Context, milliseconds: u64) -> String {
         60..3600 => pair(seconds / 60, " min", seconds % 60, " s"),
         _ => pair(seconds / 3600, " h", seconds / 60 % 60, " min"),
     }
+}
+
+pub fn exact(context: &Context, number: u64) -> String {
+    local(context, &(number as f64).into(), &js::object(&[]))
 }
 
 /// As "1.7M".
