@@ -46,7 +46,7 @@ enum More {
 
 enum Body {
     Lines(Sheet),
-    Markdown(MarkdownView),
+    Markdown(Box<MarkdownView>),
 }
 
 impl Line {
@@ -172,7 +172,7 @@ impl Widget for Line {
             More::Markdown(text) => {
                 let mut view = MarkdownView::new(place.context, parent);
                 view.update(text, false, true);
-                Body::Markdown(view)
+                Body::Markdown(Box::new(view))
             }
         });
         if let Body::Lines(sheet) = body {
