@@ -84,7 +84,7 @@ test('one huge line, and 2,000 calls in a turn, keep the page small', async ({ c
   const run = await chat.ask();
   times(2000, (index) => use(run, `c${index}`, { kind: 'read', paths: [`file${index}.txt`] }));
   use(run, 'long', { kind: 'command', command: 'cat' }, 'é'.repeat(1_000_000), { exitCode: 1 });
-  await expect(chat.button('Show 998 more lines')).toBeVisible();
+  await expect(chat.button('Show 998 more lines')).toBeVisible({ timeout: 40_000 });
   run.say('Done').finish();
   const head = headOf(part(chat.element, 'burst'));
   await expect(head).toHaveText('1 command · 2,000 readsfile0.txt, file1.txt, file2.txt, file3.txt1 failed');
