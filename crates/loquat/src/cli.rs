@@ -10,6 +10,7 @@ const EXAMPLES: &str = "\
 Examples:
   loquat                                        # the scripted demo
   loquat serve --agent http://localhost:8000/   # your own agent
+  loquat serve --acp \"gemini --acp\"             # a coding agent
   loquat serve --replay run.sse                 # a recorded stream
   loquat export run.sse --to html > run.html    # the same, as a page
   loquat check http://localhost:8000/           # test an agent's conformance
@@ -121,6 +122,8 @@ pub struct Serve {
     /// A TOML file whose keys are these flags; the command line wins
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub acp: crate::acp::Options,
     #[command(flatten)]
     pub access: crate::access::Options,
     #[command(flatten)]
