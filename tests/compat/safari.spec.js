@@ -21,7 +21,7 @@ const isSupported = ({ __compat: { support } }) =>
     [support[browser]].flat().some((range) =>
       /^[≤\d]/.test(range?.version_added) && !(range.version_removed || range.flags || range.prefix || range.alternative_name)));
 
-const children = (feature) => Object.entries(feature).filter(([name, child]) => name !== '__compat' && child.__compat);
+const children = (feature) => Object.entries(feature).filter(([name, child]) => name !== '__compat' && '__compat' in child);
 
 /** The names that Safari has nowhere, each with its kind: `script scrollend`, `property zoom`. */
 function missingNames() {

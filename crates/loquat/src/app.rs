@@ -2,11 +2,14 @@
 
 use axum::Router;
 use axum::http::header;
-use axum::response::Html;
+use axum::response::{Html, IntoResponse};
 use axum::routing::get;
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use loquat_agents::Demo;
 use serde_json::json;
+
+use crate::assets::media_type;
+use crate::gallery;
 
 /// Images and media may come from anywhere, since the element loads none until the reader asks.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
@@ -64,22 +67,33 @@ pub fn page(source: &Source) -> Router {
         heading = heading,
         note = note,
     );
+    Router::new().route("/", get(html(page)))
+}
+
+/// A page, under the strict policy.
+pub fn html(page: String) -> impl IntoResponse + Clone + use<> {
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::CACHE_CONTROL, "no-cache"),
         (header::REFERRER_POLICY, "same-origin"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    Router::new().route("/", get((headers, Html(page))))
+    (headers, Html(page))
 }
 
 pub fn statics() -> Router {
-    let file = |media_type, text| {
-        get(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "no-cache")], text))
-    };
-    Router::new()
-        .route("/app.css", file("text/css; charset=utf-8", include_str!("../app/app.css")))
-        .route("/app.js", file("text/javascript; charset=utf-8", include_str!("../app/app.js")))
-        .route("/demo.js", file("text/javascript; charset=utf-8", include_str!("../app/demo.js")))
-        .route("/icon.svg", file("image/svg+xml", include_str!("../app/icon.svg")))
+    let files = [
+        ("/app.css", include_str!("../app/app.css")),
+        ("/app.js", include_str!("../app/app.js")),
+        ("/demo.js", include_str!("../app/demo.js")),
+        ("/icon.svg", include_str!("../app/icon.svg")),
+    ];
+    files.into_iter().fold(gallery::routes(), static_file)
+}
+
+pub fn static_file(routes: Router, (path, text): (&'static str, &'static str)) -> Router {
+    routes.route(
+        path,
+        get(([(header::CONTENT_TYPE, media_type(path)), (header::CACHE_CONTROL, "no-cache")], text)),
+    )
 }

@@ -70,17 +70,22 @@ impl Asset {
         {
             return (StatusCode::NOT_MODIFIED, caching).into_response();
         }
-        let media_type = match self.path.rsplit('.').next() {
-            Some("wasm") => "application/wasm",
-            Some("js") => "text/javascript; charset=utf-8",
-            Some("css") => "text/css; charset=utf-8",
-            _ => "text/plain; charset=utf-8",
-        };
-        let content = [(header::CONTENT_TYPE, media_type), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+        let content =
+            [(header::CONTENT_TYPE, media_type(self.path)), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
         let encoded =
             [("br", self.brotli), ("gzip", self.gzip)].into_iter().find(|(name, _)| accepts(request, name));
         let encoding = encoded.map(|(name, _)| [(header::CONTENT_ENCODING, name)]);
         (caching, content, encoding, encoded.map_or(self.plain, |(_, bytes)| bytes)).into_response()
+    }
+}
+
+pub fn media_type(path: &str) -> &'static str {
+    match path.rsplit('.').next() {
+        Some("wasm") => "application/wasm",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/plain; charset=utf-8",
     }
 }
 

@@ -11,6 +11,7 @@ mod cli;
 mod config;
 mod data;
 mod export;
+mod gallery;
 mod jwt;
 mod limits;
 mod recording;
