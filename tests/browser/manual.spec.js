@@ -1,3 +1,4 @@
+import { startLoquat } from '../agents/start.js';
 import { answer } from './support/formats.js';
 import { samplesOf } from './support/manual.js';
 import { Chat, expect, part, test } from './support/test.js';
@@ -170,3 +171,16 @@ for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.
     });
   }
 }
+
+test('docs/server.md: "In another page" works', async ({ page, site, open }) => {
+  const loquat = await startLoquat(['--allow-origin', site.origin]);
+  try {
+    site.policy = '';
+    await open(samplesOf('server.md')['In another page'].html.replaceAll('http://127.0.0.1:4747', loquat.origin), { loquat: '', ready: false });
+    const chat = new Chat(page.locator('loquat-chat'));
+    await chat.submit('Show some code');
+    await expect(chat.answers.locator('pre').first()).toBeVisible();
+  } finally {
+    loquat.stop();
+  }
+});

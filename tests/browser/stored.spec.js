@@ -256,7 +256,7 @@ test.describe('on another origin', () => {
 
 const samples = samplesOf('durable.md');
 
-test('docs/durable.md: the first sample keeps its thread over a reload', async ({ page, open, agent }) => {
+test('docs/durable.md: "Durable chats" keeps its thread over a reload', async ({ page, open, agent }) => {
   await open(samples['Durable chats'].html.replace('/loquat/', '/web/'), { loquat: '', ready: false });
   const chat = new Chat(page.locator('loquat-chat'), agent);
   await chat.exchange('Hello', 'Hi');

@@ -13,6 +13,17 @@ const withThreads = {
   deleteThread: async () => {},
 };
 
+const MODELS = {
+  catalog: [{ id: 'large', label: 'Large', isDefault: true, thinkingLevels: ['low', 'medium', 'high'], defaultThinkingLevel: 'medium' }, { id: 'small', label: 'Small' }],
+  modes: [{ id: 'ask', label: 'Ask first', description: 'Each change needs approval' }, { id: 'plan', label: 'Plan', description: 'Changes nothing' }],
+  mode: 'ask',
+};
+const DIARY = Array.from({ length: 2000 }, (_, at) => ({
+  id: `day${at}`,
+  role: at % 2 ? 'assistant' : 'user',
+  content: at % 2 ? `Day ${(at + 1) / 2}: ${at % 14 === 1 ? 'frost overnight' : 'mild and dry'}.` : 'How is the orchard?',
+}));
+
 /** @type {(file: File, terms: { onProgress(fraction: number): void }) => Promise<object>} */
 async function uploadAttachment({ name }, { onProgress }) {
   if (name === 'video.mov') throw new Error('The file is too large.');
@@ -43,7 +54,11 @@ export const composing = {
       act: (owner, element) => appearance(element, '[role=listbox]').then(() => typing('/')?.(owner, element)),
       set: { commands: [{ name: 'new', description: 'Start a new chat' }, { name: 'shorter', description: 'Say that in fewer words' }] },
     },
+    { title: 'The model and mode', tag: 'composer', height: 160, shows: '[part~=mode-chip]', set: { models: MODELS } },
     { title: 'During a run, with a queue', tag: 'composer', height: 170, shows: '[part=queue] li', events: [], act: (owner) => owner.send('And how long do they keep?') },
+  ],
+  'Long histories': [
+    { title: 'The minimap, and the search button', tag: 'chat', height: 440, shows: '[part~=minimap]', act: (owner) => owner.hydrate(DIARY) },
   ],
   Layouts: [
     { title: 'Threads', tag: 'rail', height: 220, shows: '[part~=thread]', transport: withThreads },
