@@ -40,7 +40,7 @@ function judge() {
 
   return ({ page, language, info, code, heading }, others) => {
     if (examples.some((source) => source.includes(code))) return true;
-    if (language === 'json') return code.trim().split(/\n(?=[{[])/).every((value) => JSON.parse(value) !== undefined);
+    if (['json', 'jsonl'].includes(language)) return code.trim().split(/\n(?=[{[])/).every((value) => JSON.parse(value) !== undefined);
     // `documented_commands_parse` in the binary's cli.rs takes each line that calls `loquat`.
     if (language === 'sh') return page === BENCHMARKS || code.replaceAll('\\\n', '').split('\n').every(isCommand);
     if (language === 'rust') return !info.includes('ignore') && naming(page).some((source) => source.includes('#[doc = include_str!'));

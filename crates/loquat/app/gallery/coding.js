@@ -20,23 +20,23 @@ const LONG = work('cargo test', TEST, Array.from({ length: 300 }, (_, index) => 
 const SCREENSHOT = work('Take a screenshot', { kind: 'other' }, [{ type: 'image', source: { type: 'data', mimeType: 'image/svg+xml', value: drawing('#cfe6f5', '#f5a623') } }]);
 
 const ask = 'Fix the ripeness test.';
-const OPEN = '[part~=tool] [aria-expanded=false]';
+const OPEN = '[part~=work] [aria-expanded=false]';
 const entries = Object.entries({ 'Find the failing test': 'completed', 'Fix the comparison': 'in_progress', 'Run the suite': 'pending' }).map(([text, status]) => ({ text, status }));
 
 /** @type {Record<string, Scene[]>} */
 export const coding = {
   'Coding work': [
-    { title: 'A burst of calls, folded', height: 270, ask, shows: '[part~=thinking]', events: [READ, SEARCH, FAILING, EDIT, LONG, say('The comparison left out exactly 10. Fixed.'), FINISH] },
-    { title: 'Under way', height: 340, ask, shows: '[part~=tool]', events: [READ, SEARCH, FAILING, work('cargo test', TEST)] },
-    { title: 'An edit', height: 380, ask, shows: '[part~=tool]', events: [EDIT], press: [OPEN] },
-    { title: 'A command that failed', height: 360, ask, shows: '[part~=tool]', events: [FAILING], press: [OPEN] },
-    { title: 'Long output', height: 560, ask, shows: '[part~=tool]', events: [LONG], press: [OPEN] },
-    { title: 'A screenshot', height: 420, ask, shows: 'img', events: [SCREENSHOT], press: [OPEN] },
+    { title: 'A burst of calls, folded', height: 270, ask, shows: '[part~=burst]', events: [READ, SEARCH, FAILING, EDIT, LONG, say('The comparison left out exactly 10. Fixed.'), FINISH] },
+    { title: 'Under way', height: 340, ask, shows: '[part~=work]', events: [READ, SEARCH, work('cargo test', TEST)] },
+    { title: 'An edit', height: 380, ask, shows: '[part~=diff]', events: [EDIT] },
+    { title: 'A command that failed', height: 360, ask, shows: '[part~=terminal]', events: [FAILING] },
+    { title: 'Long output', height: 650, ask, shows: '[part~=more-lines]', events: [LONG], press: [OPEN] },
+    { title: 'A screenshot', height: 420, ask, shows: 'img', events: [SCREENSHOT] },
     {
-      title: 'A session, phases, roles and a plan', height: 560, ask, shows: '.markdown p',
+      title: 'A session, phases, roles and a plan', height: 670, ask, shows: '[part~=phases]',
       events: [
         activity('loquat.session', { agent: 'Coding agent', model: 'large', folder: '~/orchard', branch: 'main', durationMs: 754_000, inputTokens: 48_200, outputTokens: 3100 }),
-        activity('loquat.phase', { name: 'Plan', status: 'done' }),
+        activity('loquat.phase', { name: 'Plan', status: 'completed' }),
         activity('loquat.plan', { entries }),
         activity('loquat.phase', { name: 'Build' }),
         say('The comparison is off by one.', { name: 'Reviewer' }),
@@ -44,7 +44,7 @@ export const coding = {
       ],
     },
     {
-      title: 'A commit, a compaction and notices', height: 440, ask, shows: '.markdown p',
+      title: 'A commit, a compaction and notices', height: 440, ask, shows: '[part~=commit]',
       events: [
         activity('loquat.commit', { hash: '4f2a9c1d', subject: 'Count exactly 10 Brix as ripe', files: ['src/ripe.rs'] }),
         activity('loquat.compaction', { summary: 'The test is fixed.', tokensBefore: 152_000 }),

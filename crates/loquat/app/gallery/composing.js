@@ -65,6 +65,6 @@ export const composing = {
     { title: 'A popup, closed', tag: 'chat', height: 110, shows: '[part~=launcher]', set: { layout: 'popup' } },
     { title: 'A popup, open', tag: 'chat', height: 460, shows: '[part~=panel] .markdown', set: { layout: 'popup', open: true, heading: 'Garden help' }, events: ANSWERED },
     { title: 'A sidebar', tag: 'chat', height: 380, shows: '[part~=panel] .markdown', set: { layout: 'sidebar', open: true, heading: 'Garden help' }, events: ANSWERED },
-    { title: 'The inspector', tag: 'inspector', height: 360, shows: 'button', events: [call('search', { query: 'loquat' }, '["Tanaka"]'), ...ANSWERED] },
+    { title: 'The inspector', tag: 'inspector', height: 400, shows: 'button', events: [call('search', { query: 'loquat' }, '["Tanaka"]'), ...ANSWERED] },
   ],
 };
