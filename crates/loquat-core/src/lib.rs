@@ -15,6 +15,7 @@ mod diagnostic;
 mod draft;
 mod event;
 mod extension;
+pub mod history;
 mod input;
 mod mark;
 mod message;

@@ -2,8 +2,8 @@
 
 use js_sys::Array;
 use loquat_core::{
-    Body, Changes, Chat, Conversation, Failure, FailureKind, Interrupt, Phase, Progress, Role, RunStatus,
-    Usage,
+    Body, Changes, Chat, Conversation, Failure, FailureKind, Interrupt, Key, Phase, Progress, Role,
+    RunStatus, Usage,
 };
 use loquat_wire::{ag_ui, json};
 use wasm_bindgen::{JsCast, JsValue};
@@ -17,6 +17,8 @@ pub(crate) struct Snapshots {
     pub latest: JsValue,
     is_stale: bool,
     changes: Changes,
+    /// The keys of its messages.
+    keys: Vec<Key>,
 }
 
 impl Snapshots {
@@ -36,7 +38,7 @@ impl Snapshots {
         self.latest.clone()
     }
 
-    fn build(&self, store: &Store, chat: &Chat, changes: &Changes) -> JsValue {
+    fn build(&mut self, store: &Store, chat: &Chat, changes: &Changes) -> JsValue {
         let (conversation, phase) = (&chat.conversation, chat.phase());
         let run = conversation.run();
         let state = match changes.state || changes.replaced {
@@ -103,17 +105,24 @@ impl Snapshots {
         ])
     }
 
-    fn messages(&self, conversation: &Conversation, changes: &Changes) -> JsValue {
+    fn messages(&mut self, conversation: &Conversation, changes: &Changes) -> JsValue {
         let old = js::get(&self.latest, "messages");
         if !changes.replaced && changes.path_from.is_none() && changes.messages.is_empty() {
             return old;
         }
         let path = conversation.path();
         let kept = if changes.replaced { 0 } else { changes.path_from.unwrap_or(path.len()).min(path.len()) };
-        let messages =
-            if kept == 0 { Array::new() } else { Array::unchecked_from_js(old).slice(0, kept as u32) };
+        let old = Array::unchecked_from_js(old);
+        let messages = if kept == 0 { Array::new() } else { old.slice(0, kept as u32) };
+        // A page that comes or goes moves all the messages after it.
+        for (at, &key) in self.keys.iter().enumerate().skip(kept).filter(|_| !changes.replaced) {
+            conversation.position(key).inspect(|position| messages.set(*position as u32, old.get(at as u32)));
+        }
+        self.keys.truncate(kept);
+        self.keys.extend_from_slice(&path[kept..]);
         let written = changes.messages.iter().filter_map(|&key| conversation.position(key));
-        for position in written.filter(|position| *position < kept).chain(kept..path.len()) {
+        for position in (kept..path.len()).filter(|at| messages.get(*at as u32).is_undefined()).chain(written)
+        {
             let message = &conversation.entry(path[position]).message;
             messages.set(position as u32, js::parse(&ag_ui::message_to_json(message)));
         }

@@ -9,6 +9,7 @@ mod context;
 mod copy;
 mod dom;
 mod element;
+mod history;
 mod hosted;
 mod icons;
 mod inspector;
