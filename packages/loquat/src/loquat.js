@@ -72,6 +72,23 @@
  * @property {Record<string, { description?: string, schema?: object, call(args: any): unknown }>} [functions]
  */
 /** @typedef {{ name: string, surfaceId: string, sourceComponentId: string, timestamp: string, context: any, userMessage?: string }} Action */
+/** @typedef {{ messages: Message[], position?: number, total?: number, before?: string | boolean | null, after?: string | boolean | null }} HistoryPage */
+/** @typedef {{ hits: { messageId: string, position?: number }[], total?: number }} HistoryHits */
+/** @typedef {{ totalCount: number, oldestTs?: number | string, newestTs?: number | string }} HistoryStats */
+/**
+ * Where a host keeps a history that is too long to hand over whole.
+ * @typedef {object} DataSource
+ * @property {(request: { threadId: string, limit: number, before?: string, after?: string, at?: number, since?: number }) => HistoryPage | Promise<HistoryPage>} page
+ * @property {(request: { threadId: string, limit: number, messageId: string }) => HistoryPage | null | Promise<HistoryPage | null>} [turn]
+ * @property {(request: { threadId: string, limit: number, query: string, before?: number }) => HistoryHits | Promise<HistoryHits>} [search]
+ * @property {(request: { threadId: string }) => HistoryStats | Promise<HistoryStats>} [stats]
+ */
+/**
+ * @typedef {Partial<Record<'messageCountThreshold' | 'messageAgeDays' | 'smallChatMessageCount' | 'loadMoreMessageCount'
+ *   | 'maxWindowMessageCount' | 'initialPageMessageCount' | 'pageMessageCount' | 'boundaryTriggerPx' | 'estimatedRowHeightPx'
+ *   | 'virtualBufferRows' | 'jumpToStartConfirmMessageCount', number>>
+ *   & { confirm?: (request: { threadId: string, totalCount?: number }) => boolean | Promise<boolean> }} HistoryWindow
+ */
 /** @typedef {{ role: 'user' | 'developer', content: unknown } | void} Reply */
 /**
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
@@ -88,6 +105,9 @@
  *   chips?: { label: string, detail?: string, removable?: boolean }[],
  *   models?: ModelControl,
  *   confirm?: (request: { title: string, message: string, threadId: string }) => boolean | Promise<boolean>,
+ *   dataSource?: DataSource,
+ *   historyWindow?: HistoryWindow,
+ *   messageLink?: (message: { threadId: string, messageId: string, key?: string }) => string | URL,
  *   proposal?: Proposal,
  *   proposals?: Proposal[],
  *   catalog?: Catalog,
@@ -96,7 +116,7 @@
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
-/** @import { FrontendTool, History, Options, Store } from './core.js' */
+/** @import { FrontendTool, History, Message, Options, Store } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {
@@ -162,9 +182,9 @@ const whole = (text) => (/[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(0, 
 /** @param {string} names */
 const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
-const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
+const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread message accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips models confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport dataSource historyWindow messageLink headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips models confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');
@@ -268,8 +288,8 @@ class LoquatElement extends (globalThis.HTMLElement ?? Object) {
    * @param {string | null} value
    */
   attributeChangedCallback(name, old, value) {
-    // The reader may have left the thread that is named.
-    if (old !== value || name === 'thread') this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
+    // The reader may have left the thread or the message that is named.
+    if (old !== value || name === 'thread' || name === 'message') this.changed(name.replace(/-(.)/, (_, letter) => letter.toUpperCase()));
   }
 
   /**
@@ -340,6 +360,14 @@ export class LoquatPiece extends LoquatElement {
     this.#store = store;
     this.use((controller) => controller.bind(/** @type {any} */ (store)));
     if (this.isConnected) this.connect();
+  }
+
+  /**
+   * Scrolls to a message, wherever in the history it is. `loquat-message` says whether it was found.
+   * @param {string} id
+   */
+  showMessage(id) {
+    this.setAttribute('message', id);
   }
 
   /** @protected */
