@@ -34,7 +34,7 @@ test('a card gets its message and the store of the element', async ({ page, chat
   expect((await agent.next()).history.at(-1)).toBe('user: Taken');
 });
 
-test('refused data shows an error and is reported, until valid data comes', async ({ page, chat }) => {
+test(`docs/conversation.md: "Checking a card's data" shows and reports an error until valid data comes`, async ({ page, chat }) => {
   await page.evaluate(samples["Checking a card's data"].js);
   const heard = await chat.record('loquat-card-error');
   const run = show(await chat.ask(), 'price', { cents: 150 });
@@ -79,7 +79,7 @@ test('an activity of an unknown type is a card of its fields, with all data in a
   await expect(card).toContainText('"paid": false');
 });
 
-test('the host draws a call while its arguments stream', async ({ page, chat }) => {
+test('docs/conversation.md: "Your own view of a call" is drawn while its arguments stream', async ({ page, chat }) => {
   await page.evaluate(samples['Your own view of a call'].js);
   const run = stream(start(await chat.ask(), 'a', 'write_letter'), 'a', '{"text": "Dear A');
   await expect(page.getByText('Dear A (streaming)')).toBeVisible();
@@ -88,6 +88,13 @@ test('the host draws a call while its arguments stream', async ({ page, chat }) 
   run.result('a', 'Sent').call('b', 'other').say('Done').finish();
   await expect(page.getByText('Dear Ada (done)')).toBeVisible();
   await expect(chat.thinking).toHaveText(/1 step.*other/);
+});
+
+test('a call that the host draws is a card, so it shows without the thinking block', async ({ openChat }) => {
+  const chat = await openChat('without="thinking"');
+  const latest = await watchCalls(chat);
+  (await chat.ask()).call('a', 'any', { n: 1 });
+  await expect.poll(latest).toMatchObject({ args: '{"n":1}', status: 'running' });
 });
 
 test('arguments are closed up wherever they are cut, and finished values are not made again', async ({ chat }) => {

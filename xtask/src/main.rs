@@ -28,8 +28,10 @@ usage: cargo xtask COMMAND
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
   bench wrappers measure what React and Angular add to the element
+  bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
+  bench logs     measure export and view on long logs, beside jq
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
@@ -53,7 +55,9 @@ fn main() -> ExitCode {
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
         ["bench", "wrappers"] => bench(&["bench/wrappers.mjs"], dist::npm),
+        ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {

@@ -26,6 +26,8 @@ pub enum Signal<'a> {
     Follow,
     /// The reader wants to write.
     Focus,
+    /// The reader wants to see the message with this id or key.
+    Show(&'a str),
     /// The option of this name has changed.
     Setting(&'a str),
 }
@@ -61,6 +63,7 @@ pub struct Store {
     /// What the person has written and not sent.
     pub draft: RefCell<String>,
     /// An object whose fields go with each run as `forwardedProps.loquat`, such as the chosen model.
+    /// If it has a `threadId`, they go only with the runs of that thread.
     pub choice: RefCell<JsValue>,
     /// The draft goes once its files are uploaded. True if in place of the unsent message.
     pub(crate) held: Cell<Option<bool>>,
@@ -71,8 +74,10 @@ pub struct Store {
     pub(crate) left_draft: RefCell<Option<String>>,
     pub(crate) keeper: OnceCell<Rc<dyn Keeper>>,
     pub(crate) remote: OnceCell<Rc<dyn Remote>>,
-    /// Whether the server has said that it cannot branch, and that it takes no files.
-    pub(crate) server_lacks: Cell<[bool; 2]>,
+    /// Whether the server has said that it cannot branch, that it takes no files, and that it is read-only.
+    pub(crate) server_lacks: Cell<[bool; 3]>,
+    /// Whether the server has said that its agent has a catalog.
+    pub has_catalog: Cell<bool>,
     pub(crate) threads: RefCell<Rc<ThreadList>>,
     /// If this holds a thread that is not shown, the store that the host knows.
     pub(crate) front: Weak<Self>,
@@ -107,6 +112,7 @@ impl Store {
             keeper: OnceCell::new(),
             remote: OnceCell::new(),
             server_lacks: Cell::default(),
+            has_catalog: Cell::default(),
             threads: RefCell::default(),
             front,
             link: RefCell::default(),
@@ -167,6 +173,11 @@ impl Store {
     pub fn can_branch(&self) -> bool {
         Settings::read(&self.options()).is_ok_and(|settings| settings.can_branch())
             && !self.server_lacks.get()[0]
+    }
+
+    /// Whether the server has said that nothing can be sent or changed.
+    pub fn is_read_only(&self) -> bool {
+        self.server_lacks.get()[2]
     }
 
     /// Runs a command on the chat, carries out what it asks for and tells those who watch.

@@ -9,6 +9,7 @@ mod context;
 mod copy;
 mod dom;
 mod element;
+mod history;
 mod hosted;
 mod icons;
 mod inspector;
@@ -25,6 +26,7 @@ mod styles;
 mod surface;
 mod transcript;
 mod words;
+mod work;
 
 use std::cell::RefCell;
 use std::rc::Rc;

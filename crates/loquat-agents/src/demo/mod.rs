@@ -2,8 +2,10 @@
 
 mod approval;
 mod cards;
+mod coding;
 mod flight;
 mod script;
+mod team;
 mod tools;
 
 use loquat_core::{Body, Message, Role, RunInput};
@@ -33,6 +35,8 @@ impl Demo {
             &[
                 "Use your tools",
                 "Research it in depth",
+                "Fix a bug in my project",
+                "Delegate to subagents",
                 "Reason through a puzzle",
                 "Fail with an error",
                 "Cut the stream",
@@ -93,6 +97,8 @@ fn answer_for(word: &str) -> Option<fn(&mut Script)> {
         "composer" | "layout" | "attach" => |script| script.say(include_str!("composer.md")).finish(),
         "tool" | "weather" => tools::picnic,
         "research" | "depth" => tools::research,
+        "bug" | "diff" | "coding" => coding::mend,
+        "delegate" | "subagent" => team::delegate,
         "cite" | "source" | "citation" => cards::sources,
         "question" => cards::question,
         "flight" | "surface" => flight::offer,

@@ -9,19 +9,19 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::api::{Api, Route};
 use super::files::Files;
-use super::page::name_of;
 use super::post;
 use super::run::Run;
 use super::session::Session;
 use super::shelf::ServerShelf;
 use super::wait::{construct, global, is_hidden};
 use super::{Cue, Remote};
+use crate::history::{Source, name_of};
 use crate::link::Link;
 use crate::tasks::{self, Callback, Timer};
 use crate::threads::{Request, Shelf};
 use crate::{Signal, Store, js};
 
-/// How often a thread that is in view, and has no run, is checked.
+/// How often a thread that is in view, and has no run, is checked, unless the server says.
 const CHECK_MILLIS: u64 = 5_000;
 const PAGE_EVENTS: [&str; 2] = ["online", "visibilitychange"];
 
@@ -36,6 +36,7 @@ pub(super) struct Hub {
     /// Absent while the store is out of use.
     watch: RefCell<Option<Watch>>,
     knows_capabilities: Cell<bool>,
+    check_millis: Cell<u64>,
 }
 
 /// Owns the sessions, each of which owns the hub.
@@ -60,6 +61,7 @@ pub(super) fn new(front: &Rc<Store>) -> Rc<dyn Remote> {
         sessions: RefCell::default(),
         watch: RefCell::default(),
         knows_capabilities: Cell::new(false),
+        check_millis: Cell::new(CHECK_MILLIS),
     });
     hub.resume();
     Rc::new(Server { hub, sessions: RefCell::default() })
@@ -110,6 +112,14 @@ impl Remote for Server {
                 }
             }
             (Cue::Cancel, _) => run.iter().filter(|run| run.is_wanted()).for_each(Run::cancel),
+            (Cue::Catalog, _) => {
+                let (hub, thread) = (self.hub.clone(), super::api::encode(&store.chat().thread_id));
+                let asking = async move {
+                    let path = ["/models?thread=", &thread];
+                    hub.api.json("GET", Route::of("", &path), None).await.map_err(super::api::to_error)
+                };
+                return wasm_bindgen_futures::future_to_promise(asking).into();
+            }
             (Cue::Locate(asset), _) => return Files::locate(&self.hub, store, asset).into(),
             (Cue::Claim(claim), Some(session)) => return post::claim(&session, claim),
             (Cue::Older, Some(session)) => return session.load_older(),
@@ -127,6 +137,10 @@ impl Remote for Server {
             (_, None) => {}
         }
         JsValue::FALSE
+    }
+
+    fn source(&self, store: &Store) -> Option<Rc<dyn Source>> {
+        Some(self.find(store)?)
     }
 
     fn shelf(self: Rc<Self>, memo: Rc<dyn Shelf>) -> Rc<dyn Shelf> {
@@ -157,7 +171,7 @@ impl Hub {
     }
 
     fn plan_check(self: &Rc<Self>) {
-        let timer = Timer::method(CHECK_MILLIS, self, |hub| {
+        let timer = Timer::method(self.check_millis.get(), self, |hub| {
             hub.plan_check();
             if !is_hidden() {
                 hub.shown().inspect(Session::check);
@@ -233,8 +247,16 @@ impl Hub {
             let Some((known, front)) = answer.ok().zip(this.front.upgrade()) else {
                 return this.knows_capabilities.set(false);
             };
-            let lacks = ["branching", "attachments"].map(|name| js::get(&known, name) == false);
-            if front.server_lacks.replace(lacks) != lacks {
+            if let Some(millis) = js::get(&known, "checkMs").as_f64() {
+                this.check_millis.set((millis as u64).max(250));
+                this.plan_check();
+            }
+            let is_read_only = js::get(&known, "readOnly").is_truthy();
+            let lacks = |name| is_read_only || js::get(&known, name) == false;
+            let lacks = [lacks("branching"), lacks("attachments"), is_read_only];
+            let has_catalog = js::get(&known, "catalog") == true;
+            front.has_catalog.set(has_catalog);
+            if front.server_lacks.replace(lacks) != lacks || has_catalog {
                 tasks::run(move || front.signal(Signal::Setting("memory")));
             }
         });

@@ -24,6 +24,7 @@ macro_rules! on_both {
 
 mod answers;
 mod branches;
+mod history;
 mod owners;
 mod plain;
 mod proxy;
