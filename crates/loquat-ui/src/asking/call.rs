@@ -39,19 +39,30 @@ pub fn show_values(parent: &Element, values: &Value, left_out: &[&str]) {
         Value::Null => return,
         Value::String(text) if text.trim().is_empty() => return,
         Value::Object(fields) if fields.len() <= MAX_ROWS => fields,
-        other => return show_value(&dom::child(parent, "div", "ask-values"), other),
+        other => return show_value(&dom::child(parent, "div", "ask-values"), &text_of(other)),
     };
+    let shown = fields.iter().filter(|(name, _)| !left_out.contains(&name.as_str()));
+    // A path or a name says more than the start of a file's content.
+    let (long, short): (Vec<_>, Vec<_>) =
+        shown.map(|(name, value)| (name, text_of(value))).partition(|(_, text)| is_long(text));
     let mut list = None;
-    for (name, value) in fields.iter().filter(|(name, _)| !left_out.contains(&name.as_str())) {
+    for (name, text) in short.into_iter().chain(long) {
         let list = list.get_or_insert_with(|| dom::child(parent, "dl", "ask-values"));
         dom::words(list, "dt", "", &reveal(name));
-        show_value(&dom::child(list, "dd", ""), value);
+        show_value(&dom::child(list, "dd", ""), &text);
     }
 }
 
-fn show_value(parent: &Element, value: &Value) {
-    let text = reveal(&value.as_str().map_or_else(|| json::to_string(value), String::from));
-    let is_long = text.len() > LINE_BYTES || text.contains('\n');
+pub fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| json::to_string(value), String::from)
+}
+
+fn is_long(text: &str) -> bool {
+    text.len() > LINE_BYTES || text.contains('\n')
+}
+
+fn show_value(parent: &Element, text: &str) {
+    let (is_long, text) = (is_long(text), reveal(text));
     let shown = dom::words(parent, if is_long { "pre" } else { "span" }, "", &text);
     dom::set(&shown, "dir", "auto");
     if is_long {

@@ -6,6 +6,7 @@ use loquat_wire::json;
 use serde_json::{Map, Value};
 use web_sys::Element;
 
+use super::call::text_of;
 use super::words::{NOT_JSON, OPTIONAL};
 use crate::context::Context;
 use crate::dom;
@@ -267,10 +268,6 @@ fn options(schema: &Value) -> Vec<(String, Value)> {
 
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| json::to_string(value), String::from)
 }
 
 /// `Seat number` for `seat_number` or `seatNumber`.
