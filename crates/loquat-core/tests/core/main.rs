@@ -2,6 +2,7 @@
 
 mod history;
 mod reducer;
+mod schema;
 mod stored;
 mod turns;
 mod versions;
