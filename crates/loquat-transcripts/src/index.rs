@@ -16,6 +16,8 @@ use crate::{Error, Log, Summary, position_of};
 
 /// The least distance between saved places, which is about what a page reads beyond its own lines.
 const STRIDE: u64 = 256 << 10;
+/// How much is read before it is asked whether to save a place, or to stop.
+const STEP: u64 = 8 << 10;
 /// How many bytes show that a file was appended to, and not written anew.
 const SEAM_BYTES: u64 = 256;
 
@@ -114,17 +116,18 @@ impl Index {
 
     fn read_on(&mut self) -> Result<(), Error> {
         let (mut cursor, mut settled) = (self.end().clone(), self.settled.clone());
-        let mut saved = self.places[self.places.len() - 2].offset;
+        let cost = |cursor: &Cursor| cursor.offset + cursor.place.nested_bytes;
+        let mut saved = cost(&self.places[self.places.len() - 2]);
         let (mut input, mut places) = (input_at(&self.file, cursor.offset)?, Vec::new());
         let (sink, subagents) = (&mut drop, &mut |id: &str| self.subagents.read(id));
-        let mut job = Job { summary: &mut settled, want: Want::Nothing, sink, subagents };
+        let mut job = Job { summary: &mut settled, want: Want::Nothing, positions: 0..0, sink, subagents };
         self.rest = loop {
-            if let Some(rest) = cursor.read(&mut input, cursor.offset + STRIDE / 4, &mut job)? {
+            if let Some(rest) = cursor.read(&mut input, cursor.offset + STEP, &mut job)? {
                 break rest;
             }
             // A place holds a copy of what its reader holds back.
-            if cursor.offset - saved >= STRIDE.max(32 * cursor.reader.held() as u64) {
-                saved = cursor.offset;
+            if cost(&cursor) - saved >= STRIDE.max(32 * cursor.reader.held() as u64) {
+                saved = cost(&cursor);
                 places.push(cursor.clone());
             }
         };
@@ -174,9 +177,9 @@ impl Index {
         let mut input = input_at(&self.file, cursor.offset)?;
         let (summary, subagents) =
             (&mut Summary::new(cursor.format), &mut |id: &str| self.subagents.read(id));
-        let mut job = Job { summary, want, sink, subagents };
+        let mut job = Job { summary, want, positions: positions.clone(), sink, subagents };
         while cursor.place.position < positions.end {
-            let until = end.min(cursor.offset + STRIDE / 16);
+            let until = end.min(cursor.offset + STEP);
             if cursor.offset >= end || cursor.read(&mut input, until, &mut job)?.is_some() {
                 cursor.finish(&self.rest, &mut job);
                 break;
@@ -187,24 +190,39 @@ impl Index {
 }
 
 /// What the start and the end of the log at `path` say of it: enough for a list, at any length.
-/// Its tokens and diagnostics are only those of these parts.
+/// Its tokens and diagnostics are only those of these parts, and it has no latest time unless the end
+/// gave one. A log with no message counts as empty.
 pub fn glance(path: &Path) -> Result<Summary, Error> {
     const PART: u64 = 32 << 10;
     let file = File::open(path)?;
     let Log { mut input, cursor, is_verbatim, .. } = Log::new(file.try_clone()?)?;
     let mut cursor = cursor?;
     let mut summary = Summary::new(cursor.format);
-    let mut job =
-        Job { summary: &mut summary, want: Want::Nothing, sink: &mut drop, subagents: &mut |_| None };
+    let mut job = Job {
+        summary: &mut summary,
+        want: Want::Nothing,
+        positions: 0..0,
+        sink: &mut drop,
+        subagents: &mut |_| None,
+    };
     let mut rest = None;
     while rest.is_none() && job.summary.title_rank == 0 && cursor.offset < 32 * PART {
         rest = cursor.read(&mut input, cursor.offset + PART, &mut job)?;
     }
-    if rest.is_none() && is_verbatim {
-        input = Box::new(input_at(&file, cursor.offset.max(stamp(&file)?.0.saturating_sub(PART)))?);
+    let (is_whole, seen_until) = (rest.is_some(), job.summary.updated_at);
+    let mut has_skipped = !is_whole;
+    if !is_whole && is_verbatim {
+        let tail = stamp(&file)?.0.saturating_sub(PART);
+        has_skipped = tail > cursor.offset;
+        input = Box::new(input_at(&file, cursor.offset.max(tail))?);
         rest = cursor.read(&mut input, u64::MAX, &mut job)?;
     }
-    cursor.finish(&rest.unwrap_or_default(), &mut job);
+    let saw_the_end = !has_skipped || job.summary.updated_at != seen_until;
+    let first = usize::from(cursor.format.has_card());
+    if cursor.finish(&rest.unwrap_or_default(), &mut job) == first && !has_skipped {
+        return Err(Error::Empty);
+    }
+    summary.updated_at = summary.updated_at.filter(|_| saw_the_end);
     Ok(summary)
 }
 

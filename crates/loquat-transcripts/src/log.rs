@@ -20,6 +20,7 @@ pub struct Log<'a> {
     pub(crate) input: Box<dyn BufRead + 'a>,
     pub(crate) cursor: Result<Cursor, Error>,
     /// Whether `input` is the bytes that were given, so that offsets in it are offsets in those.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     pub(crate) is_verbatim: bool,
     want: Want,
 }
@@ -104,7 +105,8 @@ impl<'a> Log<'a> {
     fn read_with(mut self, subagents: Subagents, sink: &mut dyn FnMut(Message)) -> Result<Summary, Error> {
         let mut cursor = self.cursor?;
         let mut summary = Summary::new(cursor.format);
-        let mut job = Job { summary: &mut summary, want: self.want, sink, subagents };
+        let mut job =
+            Job { summary: &mut summary, want: self.want, positions: 0..usize::MAX, sink, subagents };
         let rest = cursor.read(&mut self.input, u64::MAX, &mut job)?;
         cursor.finish(&rest.unwrap_or_default(), &mut job);
         Ok(summary)

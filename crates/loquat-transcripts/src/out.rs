@@ -3,6 +3,8 @@
 //! Invariant: how many messages a line gives depends on neither [`Want`] nor the [`Summary`]. A message
 //! is given as a function, so that one which is only counted is never built.
 
+use std::ops::Range;
+
 use loquat_core::work::{self, Commit, Level, Notice, Outcome, Report, ansi};
 use loquat_core::{Body, Diagnostic, Message, Part, Role, Severity, ToolCall};
 
@@ -37,6 +39,8 @@ pub(crate) struct Place {
     pub line: usize,
     /// How many messages there have been.
     pub position: usize,
+    /// The bytes of the subagents' files among them.
+    pub nested_bytes: u64,
     pub time: Option<i64>,
     pub calls: Recent<Called>,
 }
@@ -45,6 +49,7 @@ pub(crate) struct Place {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Called {
     name: u64,
+    arguments: u64,
     time: Option<i64>,
     may_commit: bool,
     is_answered: bool,
@@ -79,6 +84,8 @@ pub(crate) type Subagents<'a> = &'a mut dyn FnMut(&str) -> Option<Vec<u8>>;
 pub(crate) struct Job<'a> {
     pub summary: &'a mut Summary,
     pub want: Want,
+    /// Those at other positions are only counted.
+    pub positions: Range<usize>,
     pub sink: &'a mut dyn FnMut(Message),
     pub subagents: Subagents<'a>,
 }
@@ -171,7 +178,8 @@ impl Out<'_, '_> {
     }
 
     pub fn push(&mut self, is_speech: bool, build: impl FnOnce() -> Message) {
-        if self.job.want == Want::All || self.job.want == Want::Speech && is_speech {
+        let is_wanted = self.job.want == Want::All || self.job.want == Want::Speech && is_speech;
+        if is_wanted && self.job.positions.contains(&self.place.position) {
             self.deliver(build());
         }
         self.place.position += 1;
@@ -266,13 +274,22 @@ impl Out<'_, '_> {
         arguments: Json,
         describe: impl FnOnce() -> Described,
     ) -> bool {
-        if self.place.calls.get(id).is_some() {
+        // Some providers number the calls of each reply anew.
+        let given = hash(arguments.raw());
+        if self.place.calls.get(id).is_some_and(|old| !old.is_answered || old.arguments == given) {
             return false;
         }
         let may_commit = tools::may_commit(name, arguments.raw());
-        self.place
-            .calls
-            .set(id, Called { name: hash(name), time: self.place.time, may_commit, is_answered: false });
+        self.place.calls.set(
+            id,
+            Called {
+                name: hash(name),
+                arguments: given,
+                time: self.place.time,
+                may_commit,
+                is_answered: false,
+            },
+        );
         self.ending(Ending::Open);
         self.push(false, || {
             let Described { work, label } = describe();

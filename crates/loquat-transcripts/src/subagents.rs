@@ -16,6 +16,7 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn beside(session: &Path) -> Self {
+        let session = session.canonicalize().unwrap_or_default();
         let folders = [Some(session.with_extension("").join("subagents")), session.parent().map(Into::into)];
         Self { folders: folders.into_iter().flatten().collect(), lengths: HashMap::new() }
     }
@@ -26,7 +27,9 @@ impl Files {
             return None;
         }
         let mut paths = self.folders.iter().map(|folder| folder.join(format!("agent-{id}.jsonl")));
-        let file = paths.find(|path| path.is_file()).and_then(|path| File::open(path).ok());
+        // Nor may a link, which came with the log as well.
+        let is_plain = |path: &PathBuf| path.is_file() && path.canonicalize().is_ok_and(|real| real == *path);
+        let file = paths.find(is_plain).and_then(|path| File::open(path).ok());
         let length = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |about| about.len());
         let length = *self.lengths.entry(id.into()).or_insert(length.min(MAX_DOCUMENT_BYTES as u64));
         let mut bytes = Vec::new();

@@ -262,6 +262,7 @@ impl Claude {
             return;
         }
         let Some(bytes) = (out.job.subagents)(id) else { return };
+        out.place.nested_bytes += bytes.len() as u64;
         let outer =
             (out.subagent.replace(caller.into()), out.place.time, std::mem::take(&mut out.place.calls));
         let (mut reader, mut tape) = (Self { is_nested: true, ..Self::default() }, Tape::default());

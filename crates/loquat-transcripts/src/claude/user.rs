@@ -11,10 +11,22 @@ use crate::text::{join, starts_with_any, tagged, text_part};
 
 /// How the blocks begin that give the model context, and are not shown.
 const CONTEXT: &[&str] = &["<local-command-", "<system-reminder>", "<ide_opened_file>", "<ide_selection>"];
+const INTERRUPTED: &[&str] = &["[Request interrupted by user"];
 const OUTPUT_TAGS: [&str; 4] = ["local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr"];
 
 pub(super) fn is_summary(record: Json) -> bool {
     record.get("isCompactSummary").is_true()
+}
+
+/// What follows the context that `text` begins with, if it does.
+fn after_context(mut text: &str) -> Option<&str> {
+    let mut rest = None;
+    while starts_with_any(text, CONTEXT) {
+        let (tag, inside) = text.trim_start()[1..].split_once('>').unwrap_or_default();
+        text = inside.split_once(&["</", tag, ">"].concat()).unwrap_or_default().1;
+        rest = Some(text);
+    }
+    rest
 }
 
 impl Claude {
@@ -27,6 +39,14 @@ impl Claude {
             let details = Some(record.any(&["toolUseResult", "tool_use_result"]))
                 .filter(|_| answers.clone().count() == 1);
             answers.for_each(|block| self.tool_result(block, details.unwrap_or_default(), out));
+            // What goes with a result is no prompt, though it may be the person's word on the call.
+            for text in blocks.filter(|block| block.kind() == "text").map(|block| block.get("text").text()) {
+                if starts_with_any(&text, INTERRUPTED) {
+                    out.interrupt();
+                } else {
+                    out.notice(Level::Info, after_context(&text).unwrap_or(&text));
+                }
+            }
         } else if is_summary(record) {
             self.compaction.get_or_insert_default().summary = Some(text());
             self.flush_compaction(out);
@@ -37,6 +57,8 @@ impl Claude {
             // A subagent's prompt is among the arguments of the call that started it.
         } else if self.is_subagent {
             out.title(1, &text());
+            out.notice(Level::Info, &text());
+        } else if !matches!(record.get("origin").get("kind").word(), "" | "human" | "task-notification") {
             out.notice(Level::Info, &text());
         } else {
             self.typed(blocks, record.get("parentUuid"), out);
@@ -93,9 +115,11 @@ impl Claude {
                     out.notice(Level::Info, &join(OUTPUT_TAGS.map(inside), "\n"));
                     out.ending(Ending::Finished);
                 }
-                _ if starts_with_any(&text, &["[Request interrupted by user"]) => out.interrupt(),
-                _ if starts_with_any(&text, CONTEXT) => {}
-                _ => parts.push(text_part(text)),
+                _ if starts_with_any(&text, INTERRUPTED) => out.interrupt(),
+                _ => match after_context(&text) {
+                    Some(rest) => out.notice(Level::Info, rest),
+                    None => parts.push(text_part(text)),
+                },
             }
         }
         // Commands are hung on earlier lines too, and begin no branch.

@@ -185,7 +185,11 @@ fn user(content: Json, out: &mut Out) {
             let folder = &mut out.job.summary.session.folder;
             *folder = folder.take().or_else(|| tagged(&text, "cwd").map(Into::into));
         } else if !(starts_with_any(&text, &["<image", "</image>"]) && text.ends_with('>')) {
-            parts.push(text_part(text));
+            let from_ide = text
+                .split_once("## My request for Codex:")
+                .filter(|_| text.starts_with("# Context from my IDE"));
+            let request = from_ide.map(|(_, request)| request.trim()).filter(|request| !request.is_empty());
+            parts.push(text_part(request.unwrap_or(&text)));
         }
     }
     out.prompt(parts);

@@ -134,6 +134,35 @@ fn a_subagents_file_is_nested_and_is_no_session_of_its_own() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_subagents_file_that_is_a_link_is_not_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, link, other] = ["s.jsonl", "agent-a.jsonl", "other"].map(|name| folder.path().join(name));
+    let mut result =
+        claude("user", json!([{ "type": "tool_result", "tool_use_id": "t", "content": "Found" }]));
+    result["toolUseResult"] = json!({ "agentId": "a" });
+    fs::write(&path, lines([result])).unwrap();
+    fs::write(&other, lines([claude("assistant", json!("Private"))])).unwrap();
+    std::os::unix::fs::symlink(other, link).unwrap();
+    assert_eq!(outline(&pages(&mut Index::open(&path).unwrap(), 9)[1..]), ["result: Found"]);
+}
+
+#[test]
+fn a_glance_gives_no_time_that_is_not_the_latest_and_no_session_with_nothing_in_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("log");
+    let look = |bytes: &[u8]| fs::write(&path, bytes).map(|()| glance(&path)).unwrap();
+    let said = |second: i64| json!({ "type": "user", "timestamp": second, "message": { "content": "a".repeat(999) } });
+    let log = lines((1..=200).map(said));
+    assert_eq!(look(log.as_bytes()).unwrap().updated_at, Some(200_000));
+    assert_eq!(look(&packed(&log)).unwrap().updated_at, None);
+    assert!(matches!(
+        look(br#"{"type":"summary","summary":"Of another","leafUuid":"x"}"#),
+        Err(Error::Empty)
+    ));
+}
+
+#[test]
 fn encodings_and_compression_change_nothing() {
     let [log, ..] = logs(3, 0);
     let (start, end) = log.split_at(100);

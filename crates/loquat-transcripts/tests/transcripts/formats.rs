@@ -396,3 +396,34 @@ fn a_hosts_events_keep_their_counts() {
     assert_eq!(messages[11].details.get().unwrap().name.as_deref(), Some("code-reviewer"));
     assert_eq!((summary.faults, summary.card()), (1, None));
 }
+
+#[test]
+fn words_beside_a_result_or_after_context_are_kept_and_a_reused_id_is_a_new_call() {
+    let mut result = tool_result("call_0", "ok", false, Value::Null);
+    let aside = json!({ "type": "text", "text": "Keep the old one" });
+    result["message"]["content"].as_array_mut().unwrap().push(aside);
+    let (messages, _) = read(lines([
+        tool_use("call_0", "Bash", json!({ "command": "a" })),
+        result,
+        tool_use("call_0", "Bash", json!({ "command": "b" })),
+        tool_result("call_0", "too", false, Value::Null),
+        claude("user", json!("<system-reminder>x</system-reminder>Go on"), json!({})),
+        claude("user", json!("Tick"), json!({ "origin": { "kind": "timer" } })),
+    ]));
+    let expected = [
+        "call: Bash",
+        "result: ok",
+        "notice: Keep the old one",
+        "call: Bash",
+        "result: too",
+        "notice: Go on",
+        "notice: Tick",
+    ];
+    assert_eq!(outline(&messages), expected);
+
+    let text = "# Context from my IDE setup:\n\n## Open tabs:\n- a.rs\n\n## My request for Codex:\nMend it\n";
+    let asked = item(
+        json!({ "type": "message", "role": "user", "content": [{ "type": "input_text", "text": text }] }),
+    );
+    assert_eq!(read(lines([asked])).1.title.as_deref(), Some("Mend it"));
+}

@@ -46,6 +46,8 @@ enum Root {
 struct Slot {
     path: Option<PathBuf>,
     index: Option<Index>,
+    /// Why the file, as it was at this time, is past a limit. Finding that out again would take as long.
+    refusal: Option<(Option<SystemTime>, Problem)>,
 }
 
 /// A log as it is now. One that is still empty has no index.
@@ -98,6 +100,10 @@ impl Library {
         let path = self.path_of(id)?;
         let slot = self.slot(id);
         let mut slot = lock(&slot);
+        let written = path.as_deref().and_then(modified);
+        if let Some((_, refusal)) = slot.refusal.as_ref().filter(|(then, _)| *then == written) {
+            return Err(refusal.clone());
+        }
         let mut index = slot.index.take().filter(|_| slot.path == path);
         let is_new = index.is_none();
         let brought_up = match (&mut index, &path, &self.root) {
@@ -113,20 +119,19 @@ impl Library {
         match brought_up {
             Ok(()) => {}
             // A banner, or half of the first line, may be all that there is so far.
-            Err(Error::Unknown)
-                if is_piping || path.as_ref().is_some_and(|path| is_fresh(modified(path))) =>
-            {
-                index = None
-            }
+            Err(Error::Unknown) if is_piping || is_fresh(written) => index = None,
             Err(Error::Empty) => index = None,
+            Err(error @ (Error::LongLine(_) | Error::LargeDocument)) => {
+                return Err(slot.refusal.insert((written, unreadable(&error))).1.clone());
+            }
             Err(error) => return Err(unreadable(&error)),
         }
         if let Some(index) = index.as_ref().filter(|_| is_new && !is_piping) {
             recording::note_faults(index.summary());
         }
         let is_open = index.as_ref().is_none_or(|index| index.summary().ending == Ending::Open);
-        let is_written = path.as_ref().map_or(is_piping, |path| is_fresh(modified(path)));
-        *slot = Slot { path, index };
+        let is_written = is_piping || is_fresh(written);
+        *slot = Slot { path, index, refusal: None };
         read(Thread { id, index: slot.index.as_mut(), is_running: is_open && is_written })
     }
 

@@ -13,6 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::library::is_fresh;
 
 const EXTENSIONS: [&str; 4] = ["jsonl", "ndjson", "json", "log"];
+const MAX_PATH_BYTES: u64 = 4096;
 const SKIPPED_FOLDERS: [&str; 3] = [".git", "node_modules", "subagents"];
 
 /// What a list says of one log.
@@ -98,10 +99,9 @@ fn session(id: String, path: &Path, modified: Option<SystemTime>) -> Option<List
     let mut session = Listed::new(id, Some(&summary), modified);
     // Gemini CLI names the project beside its folder of chats.
     let named = || {
-        fs::read_to_string(
-            path.parent().filter(|chats| chats.ends_with("chats"))?.with_file_name(".project_root"),
-        )
-        .ok()
+        let file = path.parent().filter(|chats| chats.ends_with("chats"))?.with_file_name(".project_root");
+        file.symlink_metadata().ok().filter(|about| about.is_file() && about.len() <= MAX_PATH_BYTES)?;
+        fs::read_to_string(file).ok()
     };
     session.project = named().map(|root| root.trim().into()).or(session.project);
     Some(session)

@@ -104,20 +104,29 @@ async fn list(State(library): Shared, query: Query) -> Answer {
     Ok(json_text(json!({ "threads": threads, "before": before }).to_string()))
 }
 
+/// A guard to drop with the request, as when the person has typed on, and a test of whether it is still held.
+fn presence() -> (Arc<()>, impl Fn() -> bool + Send) {
+    let guard = Arc::new(());
+    let held = Arc::downgrade(&guard);
+    (guard, move || held.strong_count() > 0)
+}
+
 async fn search_all(State(library): Shared, query: Query) -> Answer {
     let (words, limit) = (Words::new(&query.get("q").unwrap_or_default()), query.limit()?);
-    // It is dropped with the request, as when the person has typed on.
-    let request = Arc::new(());
-    let waiting = Arc::downgrade(&request);
-    let hits =
-        blocking(move || search::in_library(&library, &words, limit, &|| waiting.strong_count() > 0)).await?;
+    let (_request, waits) = presence();
+    let hits = blocking(move || search::in_library(&library, &words, limit, &waits)).await?;
     Ok(json_text(hits.to_string()))
 }
 
 async fn search_one(shared: Shared, id: Path<String>, query: Query) -> Answer {
     let (words, limit) = (Words::new(&query.get("q").unwrap_or_default()), query.limit()?);
     let end = query.position("before")?.unwrap_or(usize::MAX);
-    of_thread(shared, id, move |thread| search::in_thread(thread, &words, end, limit)).await
+    let (_request, waits) = presence();
+    // One that was given up while it queued for the log is not begun.
+    of_thread(shared, id, move |thread| {
+        search::in_thread(thread, &words, if waits() { end } else { 0 }, limit)
+    })
+    .await
 }
 
 async fn messages(shared: Shared, id: Path<String>, query: Query) -> Answer {
