@@ -1,5 +1,5 @@
 import AxeBuilder from '@axe-core/playwright';
-import { Chat, expect, part, test as base, topOf } from './support/backend.js';
+import { Chat, expect, OPERATOR, part, test as base, topOf } from './support/backend.js';
 import { history, MARK, mark, marksIn, paragraphs, times } from './support/content.js';
 import { asExport, DAY, giveSource, timed } from './support/history.js';
 import { samplesOf } from './support/manual.js';
@@ -44,13 +44,13 @@ const highlighted = (chat) =>
     return [...(CSS.highlights.get('loquat-match-current') ?? [])].filter(isSeen).map(String);
   });
 
-/** Scrolls in steps until the mark `goal` shows. Gives the marks passed, and how far text strayed from the scrolling. */
+/** Scrolls in steps until the mark `goal` shows. Gives the marks passed, and the texts that strayed over 2 px. */
 const travel = (chat, pixels, goal) =>
   chat.transcript.evaluate(async (scroller, [step, last]) => {
     const frame = () => new Promise(requestAnimationFrame);
     const [marks, view] = [new Set(), scroller.getBoundingClientRect()];
     const top = (element) => element.getBoundingClientRect().top;
-    let strayed = 0;
+    const strayed = [];
     for (const deadline = Date.now() + 45_000; !marks.has(last) && Date.now() < deadline; ) {
       const shown = [...scroller.querySelectorAll('.bubble, .markdown p')].filter((it) => top(it) > view.top - 30 && top(it) < view.bottom);
       for (const element of shown) marks.add(Number(/n(\d+)n/.exec(element.textContent)?.[1]));
@@ -60,7 +60,10 @@ const travel = (chat, pixels, goal) =>
       const moved = scroller.scrollTop - from;
       await frame();
       await frame();
-      if (landmark?.isConnected) strayed = Math.max(strayed, Math.abs(top(landmark) - before + moved));
+      const off = landmark?.isConnected ? Math.abs(top(landmark) - before + moved) : 0;
+      // The last step may end in following, which goes to the very end.
+      const follows = scroller.scrollTop === 0 && !scroller.hasAttribute('data-apart');
+      if (off > 2 && !follows) strayed.push(`${landmark.textContent} by ${off}, on moving ${moved} from ${from}`);
     }
     marks.delete(NaN);
     return { marks: [...marks].toSorted((a, b) => a - b), strayed };
@@ -76,7 +79,7 @@ for (const source of ['memory', 'dataSource', 'server']) {
       for (const [pixels, goal] of [[-600, 0], [600, 129]]) {
         const { marks, strayed } = await travel(chat, pixels, goal);
         expect(marks).toEqual(times(130, Number));
-        expect(strayed).toBeLessThanOrEqual(2);
+        expect(strayed).toEqual([]);
       }
       const events = await chat.events();
       expect(new Set(events.map(({ direction }) => direction))).toEqual(new Set(['initial', 'older', 'newer']));
@@ -235,6 +238,7 @@ test('a link to a message that is not there says so', async ({ openHistory }) =>
 
 test('in the app, a hit in the rail leads to its message, which the address and a copied link keep', async ({ page, backend, agent }) => {
   await backend.call('POST', '/threads/t/import', asExport(history(600)));
+  await page.setExtraHTTPHeaders(OPERATOR);
   await page.goto(backend.loquat.url);
   const chat = new Chat(page.locator('loquat-chat'), agent);
   await chat.element.getByRole('searchbox').fill(mark(42));

@@ -83,7 +83,11 @@ impl Transcript {
     pub fn uncover_end(&self) {
         // An answer that grows there would keep ahead of them.
         let grows = self.context.store.chat().is_running() && self.turns.borrow().left_out[1] == 0;
-        if !grows && self.scroller.borrow().hides_end() {
+        if grows || self.is_following() {
+            return;
+        }
+        self.settle(Goal::Stay);
+        if self.scroller.borrow().hides_end() {
             self.scroller.borrow_mut().rest();
             self.settle(Goal::Stay);
         }
