@@ -2,11 +2,14 @@
 
 use axum::Router;
 use axum::http::header;
-use axum::response::Html;
+use axum::response::{Html, IntoResponse};
 use axum::routing::get;
 use html_escape::{encode_double_quoted_attribute, encode_text};
 use loquat_agents::Demo;
 use serde_json::json;
+
+use crate::assets::media_type;
+use crate::gallery;
 
 /// Images and media may come from anywhere, since the element loads none until the reader asks.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
@@ -21,6 +24,11 @@ pub enum Source {
     Replay(String),
     /// The agent's host and port.
     Upstream(String),
+    /// The path of `view`, and the id of its log unless it is a folder.
+    Logs {
+        name: String,
+        only: Option<String>,
+    },
     /// The program and its folder.
     Acp(String),
 }
@@ -32,6 +40,7 @@ impl Source {
             Self::Replay(file) => format!("Replay of {file}"),
             Self::Acp(program) => format!("Coding agent: {program}"),
             Self::Upstream(host) => format!("Agent at {host}"),
+            Self::Logs { name, .. } => name.clone(),
         }
     }
 }
@@ -55,31 +64,53 @@ pub fn page(source: &Source) -> Router {
         Source::Upstream(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
+        Source::Logs { .. } => ("Nothing here yet", "A run shows as soon as its log is written.", json!([])),
+    };
+    let (script, attributes) = match source {
+        Source::Demo => ("demo.js", "rail".into()),
+        Source::Logs { only: None, .. } => ("view.js", "rail".into()),
+        Source::Logs { only: Some(id), .. } => {
+            ("loquat.js", format!("thread=\"{}\"", encode_double_quoted_attribute(id)))
+        }
+        _ => ("loquat.js", "rail".into()),
     };
     let page = format!(
         include_str!("../app/index.html"),
         source = encode_text(&source.label()),
         prompts = encode_double_quoted_attribute(&prompts.to_string()),
-        script = if matches!(source, Source::Demo) { "demo.js" } else { "loquat.js" },
+        script = script,
+        attributes = attributes,
         heading = heading,
         note = note,
     );
+    Router::new().route("/", get(html(page)))
+}
+
+/// A page, under the strict policy.
+pub fn html(page: String) -> impl IntoResponse + Clone + use<> {
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::CACHE_CONTROL, "no-cache"),
         (header::REFERRER_POLICY, "same-origin"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    Router::new().route("/", get((headers, Html(page))))
+    (headers, Html(page))
 }
 
 pub fn statics() -> Router {
-    let file = |media_type, text| {
-        get(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "no-cache")], text))
-    };
-    Router::new()
-        .route("/app.css", file("text/css; charset=utf-8", include_str!("../app/app.css")))
-        .route("/app.js", file("text/javascript; charset=utf-8", include_str!("../app/app.js")))
-        .route("/demo.js", file("text/javascript; charset=utf-8", include_str!("../app/demo.js")))
-        .route("/icon.svg", file("image/svg+xml", include_str!("../app/icon.svg")))
+    let files = [
+        ("/app.css", include_str!("../app/app.css")),
+        ("/app.js", include_str!("../app/app.js")),
+        ("/demo.js", include_str!("../app/demo.js")),
+        ("/view.js", include_str!("../app/view.js")),
+        ("/icon.svg", include_str!("../app/icon.svg")),
+    ];
+    files.into_iter().fold(gallery::routes(), static_file)
+}
+
+pub fn static_file(routes: Router, (path, text): (&'static str, &'static str)) -> Router {
+    routes.route(
+        path,
+        get(([(header::CONTENT_TYPE, media_type(path)), (header::CACHE_CONTROL, "no-cache")], text)),
+    )
 }

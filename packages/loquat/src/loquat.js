@@ -113,10 +113,11 @@
  *   catalog?: Catalog,
  *   handlers?: Record<string, (action: Action) => Reply | Promise<Reply>>,
  *   operations?: object[],
+ *   transcript?: Transcript,
  * }} Settings
  */
 /** @import { Controller } from './runtime/loquat_ui.js' */
-/** @import { FrontendTool, History, Message, Options, Store } from './core.js' */
+/** @import { FrontendTool, History, Message, Options, Store, Transcript } from './core.js' */
 
 /** @type {Record<string, () => Promise<{ default(): Promise<unknown> }>>} */
 const lazyModules = {
@@ -184,7 +185,7 @@ const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
 const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout maxToolRounds memory persist thread message accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport dataSource historyWindow messageLink headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips models confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport dataSource historyWindow messageLink headers body fences references taskReferences cards tools context forwardedProps strings prompts commands mentions chips models confirm proposal proposals catalog handlers operations transcript');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
 const REDRAWING = words('fences references taskReferences cards strings prompts');
@@ -396,6 +397,8 @@ export class LoquatPiece extends LoquatElement {
    */
   changed(name) {
     if (name === 'for') return this.connect();
+    const transcript = name === 'transcript' ? Reflect.get(this, name) : undefined;
+    if (transcript) return this.command((store) => store.loadTranscript(transcript).catch(reportError));
     const followers = name === 'strings' || name === 'lang' ? [...pieces].filter((piece) => piece.#store === this.#store) : [];
     return new Set([this, ...followers]).forEach((element) => element.tell(name));
   }
