@@ -40,6 +40,12 @@ const SOURCES = {
 const seen = async (chat) => marksIn((await chat.view()).text);
 const reach = (chat, index) => expect.poll(() => seen(chat)).toContain(index);
 
+/** It stops short of the window's edge, where a leap would mean the end of the whole history. */
+function leap(scroller, way) {
+  const room = way > 0 ? -scroller.scrollTop : scroller.scrollHeight - scroller.clientHeight + scroller.scrollTop;
+  scroller.scrollBy(0, way * Math.max(Math.min(20_000, room - 1_000), 300));
+}
+
 /** Each ends by checking that it got where it was going. */
 const ACTS = {
   /** Past the window's maximum and back, a screen or so a frame and then in leaps. */
@@ -47,7 +53,7 @@ const ACTS = {
     for (const way of [-1, 1]) {
       const [from] = await seen(chat);
       for (let step = 0; step < 60; step++) await chat.wheel(way * 500).then(() => sleep(16));
-      while (Math.abs(((await seen(chat))[0] ?? from) - from) < 6_000) await chat.scrollBy(way * 12_000);
+      while (Math.abs(((await seen(chat))[0] ?? from) - from) < 5_600) await chat.transcript.evaluate(leap, way);
     }
   },
   async search(chat) {

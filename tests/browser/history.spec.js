@@ -1,5 +1,5 @@
 import AxeBuilder from '@axe-core/playwright';
-import { Chat, expect, OPERATOR, part, test as base, topOf } from './support/backend.js';
+import { Chat, expect, OPERATOR, part, setHidden, test as base, topOf } from './support/backend.js';
 import { history, MARK, mark, marksIn, paragraphs, times } from './support/content.js';
 import { asExport, DAY, giveSource, timed } from './support/history.js';
 import { samplesOf } from './support/manual.js';
@@ -171,7 +171,7 @@ for (const source of ['memory', 'dataSource', 'server']) {
 }
 
 test('a source with nothing but pages can be read to its start, once the host agrees', async ({ openHistory }) => {
-  const chat = await openHistory('dataSource', history(300), { ...SMALL, lacks: ['turn', 'search', 'stats', 'position'] });
+  const chat = await openHistory('dataSource', history(300), { ...SMALL, lacks: ['turn', 'search', 'stats', 'position', 'total'] });
   await expect(minimap(chat)).toBeHidden();
   await chat.button('Find in history').click();
   await findField(chat).fill(mark(290));
@@ -207,6 +207,35 @@ test('a page that fails is told and can be tried again, and a slow jump does not
   await page.evaluate(() => globalThis.release());
   await chat.rest();
   expect(await seen(chat)).toContain(0);
+});
+
+test('a source that gives short pages is jumped into and read on with no message left out', async ({ openHistory }) => {
+  const chat = await openHistory('dataSource', history(600), { ...SMALL, lacks: ['total', 'room'] });
+  await press(chat, 'Home');
+  await expectSeen(chat, 0);
+  await minimap(chat).press('PageDown');
+  await expectSeen(chat, 60);
+  expect((await travel(chat, 500, 80)).marks).toEqual(expect.arrayContaining(times(20, (at) => 61 + at)));
+});
+
+test('a snapshot of the end, while the reader is at the start, leaves the rest within reach', async ({ openHistory }) => {
+  const chat = await openHistory('dataSource', history(600));
+  const run = await chat.ask('More');
+  await press(chat, 'Home');
+  await expectSeen(chat, 0);
+  run.snapshot(run.input.messages).finish();
+  await chat.idle();
+  await press(chat, 'Home');
+  await expectSeen(chat, 0);
+});
+
+test('a hidden tab may be given other histories', async ({ page, openHistory }) => {
+  const chat = await openHistory('memory', history(900));
+  await setHidden(page, true);
+  await chat.call('hydrate', timed(600, DAY));
+  await expect.poll(async () => (await chat.events()).at(-1).totalCount).toBe(600);
+  await setHidden(page, false);
+  await expectSeen(chat, 599);
 });
 
 test('a wrong setting is reported once, and the defaults apply', async ({ openHistory, problems }) => {

@@ -217,10 +217,12 @@ impl Chat {
         self.connection = Some(Connection::new(now));
         self.conversation.open_run();
         let after_gap = self.conversation.gap().map_or(0, |(after, _)| after);
+        // A page may begin with the result of a call that is not loaded, which a model would refuse.
+        let whole = self.conversation.messages().skip(after_gap).skip_while(|first| first.role == Role::Tool);
         self.effects.push(Effect::Start(Box::new(RunInput {
             thread_id: self.thread_id.clone(),
             run_id: (self.new_id)(),
-            messages: self.conversation.messages().skip(after_gap).cloned().collect(),
+            messages: whole.cloned().collect(),
             state: Some(self.conversation.state().clone()),
             forwarded_props: self.turn.as_ref().and_then(|turn| turn.draft.extras.clone()),
             resume: self.turn.as_ref().map(|turn| turn.resume.clone()).unwrap_or_default(),

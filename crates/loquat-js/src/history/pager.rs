@@ -45,6 +45,10 @@ pub struct Pager {
     counts: Cell<bool>,
     /// The first message, as the pager left it.
     first: Cell<Option<Key>>,
+    /// While there is a gap, a message from well after it.
+    later: Cell<Option<Key>>,
+    /// The chat began empty and no page has come, so the source knows none of its messages.
+    is_blank: Cell<bool>,
     /// A page that was asked for under another number is not used.
     pub(super) ticket: Cell<u32>,
 }
@@ -62,8 +66,18 @@ impl Pager {
 
     pub(crate) fn new(store: &Rc<Store>, source: Option<Rc<dyn Source>>, is_hosted: bool) -> Rc<Self> {
         let (counts, first, ticket) = (Cell::new(!is_hosted), Cell::default(), Cell::default());
-        let thread = store.chat().thread_id.clone();
-        Rc::new(Self { store: store.clone(), source, is_hosted, thread, counts, first, ticket })
+        let (thread, later, is_blank) = (store.chat().thread_id.clone(), Cell::default(), Cell::default());
+        Rc::new(Self {
+            store: store.clone(),
+            source,
+            is_hosted,
+            thread,
+            counts,
+            first,
+            later,
+            is_blank,
+            ticket,
+        })
     }
 
     fn is_hosted(store: &Store) -> bool {
@@ -138,7 +152,13 @@ impl Pager {
     /// Call it when the path has changed. A server's session keeps its own count.
     pub fn note(&self, conversation: &Conversation) {
         let first = conversation.path().first().copied();
-        if self.first.replace(first) != first && self.is_hosted && self.has_older() {
+        let later = conversation
+            .gap()
+            .map(|(after, _)| conversation.path()[after.midpoint(conversation.path().len())]);
+        // An agent's snapshot of what it was sent leaves only the end.
+        let keeps_end = self.later.replace(later).is_some_and(|key| conversation.position(key).is_some());
+        let has_moved = self.first.replace(first) != first && !self.is_blank.get();
+        if has_moved && self.is_hosted && (self.has_older() || keeps_end) {
             self.set_offset(UNPLACED);
         }
     }
@@ -190,6 +210,7 @@ impl Pager {
             return Err(js::error(&["dataSource and persist cannot be used together."]));
         }
         self.set_offset(UNPLACED);
+        self.is_blank.set(self.neighbour(0).is_none());
         let (store, opening) = (self.store.clone(), self.store.openings.get());
         store.command(&mut |chat, now| chat.set_loading(true, now));
         Ok(Some(move || {
@@ -211,7 +232,7 @@ impl Pager {
         total: Option<usize>,
     ) -> Outcome<Option<usize>> {
         let (ticket, first) = (self.ticket.get(), self.neighbour(0));
-        let before = first.as_ref().map(|(_, name)| name.as_str()).into();
+        let before = first.as_ref().filter(|_| !self.is_blank.get()).map(|(_, name)| name.as_str()).into();
         let since = JsValue::from(since.map(|since| since as f64));
         let mut slice =
             self.page(&[("before", &before), ("limit", &number(limit)), ("since", &since)]).await?;
@@ -222,7 +243,7 @@ impl Pager {
             let is_full = slice.messages.len() >= limit;
             let is_short = !is_full && since.is_undefined();
             cut_at_known(&mut slice, conversation, 0);
-            let end = if first.is_none() { total } else { this.position_of(conversation, 0) };
+            let end = if this.is_blank.take() { total } else { this.position_of(conversation, 0) };
             let mut position =
                 slice.place(end.and_then(|end| end.checked_sub(slice.messages.len())), is_short);
             if slice.messages.is_empty() && since.is_undefined() {
@@ -251,8 +272,7 @@ impl Pager {
         self.write(ticket, move |_, conversation| {
             let Some((after, resumes_at)) = conversation.gap() else { return };
             if conversation.path()[after - 1] == last {
-                let is_open = slice.more[1].unwrap_or(slice.messages.len() >= limit);
-                let is_open = !cut_at_known(&mut slice, conversation, after) && is_open;
+                let is_open = !cut_at_known(&mut slice, conversation, after) && slice.more[1] != Some(false);
                 let count = slice.messages.len();
                 conversation.splice_page(after..after, slice.messages);
                 conversation.set_gap((is_open && count > 0).then_some((after + count, resumes_at)));
@@ -271,7 +291,12 @@ impl Pager {
         let mut slice = match target {
             Target::At(_) if !self.counts() => return Ok(false),
             Target::At(at) => {
-                self.page(&[("at", &number(at.saturating_sub(limit / 2))), ("limit", &number(limit))]).await?
+                let from =
+                    async |start| self.page(&[("at", &number(start)), ("limit", &number(limit))]).await;
+                let start = at.saturating_sub(limit / 2);
+                let slice = from(start).await?;
+                // A source may give less than it is asked for.
+                if start + slice.messages.len() > *at { slice } else { from(*at).await? }
             }
             Target::Named(name) => {
                 match self.ask("turn", &[("messageId", &name.into()), ("limit", &number(limit))]) {

@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use loquat_core::history::{OldLayer, turn_start_after};
-use loquat_core::{Chat, Conversation, Key};
+use loquat_core::{Chat, Conversation, Key, Role};
 
 use super::History;
 use super::travel::Way;
+use crate::dom;
 use crate::transcript::Transcript;
 
 #[derive(Default)]
@@ -122,6 +123,8 @@ impl History {
             transcript.carry_first_row(conversation, shown.start, was_first);
         }
         transcript.frame(&shown, path.len(), was_last.is_some_and(|last| last + 1 < shown.end));
+        let asks = |key: &Key| conversation.entry(*key).message.role == Role::User;
+        dom::toggle(&transcript.element, "data-cut", !path[..shown.start].last().is_some_and(asks));
         (window.edges, window.shown) = (edges, shown.clone());
         shown != wanted
     }

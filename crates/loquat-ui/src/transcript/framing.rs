@@ -48,6 +48,10 @@ impl Transcript {
     /// Keeps the row of a reply that the window's start cuts, or did cut, though it is now known by
     /// another message. `was_first` is where the message that began the window is now.
     pub fn carry_first_row(&self, conversation: &Conversation, start: usize, was_first: Option<usize>) {
+        // In a hidden tab the rows may still be those of another conversation.
+        if self.context.undrawn.borrow().replaced {
+            return;
+        }
         let mut rows = self.rows.borrow_mut();
         let (row, row_start) = match was_first.filter(|at| *at >= start) {
             Some(at) => {

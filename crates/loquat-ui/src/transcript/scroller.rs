@@ -165,6 +165,9 @@ impl Scroller {
 
     /// The reader has paused. Call [`Self::hold`] next.
     pub fn rest(&mut self) {
+        if self.slack.is_some() {
+            self.catch_up();
+        }
         if self.slack.is_some() && self.known_top == 0.0 {
             self.follow();
         }
