@@ -198,8 +198,8 @@ impl History {
     }
 
     fn is_long(&self) -> bool {
-        let length = self.context.store.chat().conversation.path().len();
-        length > self.policy.get().small_chat_message_count || length > 0 && self.pager().has_older()
+        let is_empty = self.context.store.chat().conversation.path().is_empty();
+        !is_empty && self.total().is_none_or(|total| total > self.policy.get().small_chat_message_count)
     }
 
     /// Dragging the scroll bar to an end of a history that is in memory means the end of all of it.
