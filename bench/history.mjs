@@ -1,5 +1,5 @@
 // The longest main-thread task while a reader scrolls, searches and jumps in 100,000 messages, from each
-// kind of source. It fails if one is over 50 ms. `node bench/history.mjs memory` measures only that source.
+// kind of source. It fails if one is over 50 ms. `node bench/history.mjs memory jump` measures only that.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, expect as usualExpect } from '@playwright/test';
 import { startLoquat } from '../tests/agents/start.js';
@@ -38,6 +38,7 @@ const SOURCES = {
 };
 
 const seen = async (chat) => marksIn((await chat.view()).text);
+const place = async (chat) => Number(await chat.element.locator('.minimap').getAttribute('aria-valuenow'));
 const reach = (chat, index) => expect.poll(() => seen(chat)).toContain(index);
 
 /** It stops short of the window's edge, where a leap would mean the end of the whole history. */
@@ -50,10 +51,11 @@ function leap(scroller, way) {
 const ACTS = {
   /** Past the window's maximum and back, a screen or so a frame and then in leaps. */
   async scroll(chat) {
-    for (const way of [-1, 1]) {
-      const [from] = await seen(chat);
+    for (const [way, distance] of [[-1, 5_600], [1, 5_200]]) {
+      const from = await place(chat);
       for (let step = 0; step < 60; step++) await chat.wheel(way * 500).then(() => sleep(16));
-      while (Math.abs(((await seen(chat))[0] ?? from) - from) < 5_600) await chat.transcript.evaluate(leap, way);
+      const travelled = async () => (await chat.transcript.evaluate(leap, way), way * ((await place(chat)) - from));
+      await expect.poll(travelled, { intervals: [30], timeout: 180_000 }).toBeGreaterThan(distance);
     }
   },
   async search(chat) {
@@ -91,14 +93,18 @@ async function longestTask(chat, act) {
   return { tasks: tasks.length, 'longest, ms': longest('dur'), 'longest in CPU time, ms': longest('tdur') };
 }
 
+const chosen = (all, only) => Object.entries(all).filter(([name]) => name === (only ?? name));
 const rows = [];
-for (const [source, open] of Object.entries(SOURCES).filter(([name]) => name === (process.argv[2] ?? name))) {
+for (const [source, open] of chosen(SOURCES, process.argv[2])) {
   const page = await browser.newPage({ viewport: { width: 1000, height: 800 } });
   const chat = new Chat(page.locator('loquat-chat'));
   await open(chat);
   await reach(chat, COUNT - 1);
   await expect(chat.element.getByRole('slider')).toBeVisible();
-  for (const [name, act] of Object.entries(ACTS)) rows.push({ source, act: name, ...(await longestTask(chat, act)) });
+  for (const [name, act] of chosen(ACTS, process.argv[3])) {
+    rows.push({ source, act: name, ...(await longestTask(chat, act)) });
+    console.error(Object.values(rows.at(-1)).join(' '));
+  }
   await page.close();
 }
 console.table(rows);

@@ -3,7 +3,7 @@
 use super::{Chat, Connection, Effect, Millis, Turn};
 use crate::{
     Attachment, CANCELLED_CALL, Cancel, Conversation, Draft, Ending, Failure, Interrupt, Key, Message,
-    Progress, RunInput, RunStatus, open_calls,
+    Progress, Role, RunInput, RunStatus, open_calls,
 };
 
 impl Chat {
