@@ -16,7 +16,7 @@ const test = base.extend({
       // With no CLI, Angular's compiler links the libraries in the page.
       site.policy = "default-src 'self' 'unsafe-eval' data:";
       await openBundle(bundle, '<test-page></test-page>');
-      await page.evaluate((given) => globalThis.kit.start(given), name);
+      await page.evaluate(async (given) => void (await globalThis.kit.start(given)), name);
     }),
 });
 
@@ -73,6 +73,17 @@ test('pieces use the injected transport, and a chat with its own agent stays apa
   for (const element of [chat.element, page.locator('loquat-provider')]) expect(await element.evaluate((host) => host.confirm())).toBe('asked');
   await chat.input.press('Escape');
   await expect(page.locator('output')).toHaveText('false');
+});
+
+test('a server renders the page around the elements', async ({ project, bundle: _ }) => {
+  const { stdout, stderr } = await project.run(`
+    import './angular-app.js';
+    import { provideServerRendering, renderApplication } from '@angular/platform-server';
+    const start = (context) => kit.start('shared', context, [provideServerRendering()]);
+    console.log(await renderApplication(start, { document: '<test-page></test-page>' }));
+  `);
+  expect(stdout).toMatch(/<output>idle 0<\/output>.*<button>0 fig<\/button>.*<loquat-chat/s);
+  expect(stderr).toBe('');
 });
 
 test('200 mounts and unmounts leak nothing', async ({ page, start }) => {

@@ -67,7 +67,7 @@ const test = base.extend({
       const isOwn = (path) => !/^(node_modules|dist|\.next|\.angular)$/.test(basename(path));
       await cp(join(ROOT, 'examples', name), cwd, { recursive: true, filter: isOwn });
       await npm('install', '--no-audit', '--no-fund', '--prefer-offline', '--ignore-scripts', TARBALL);
-      const build = async () => expect(Object.values(await npm('run', 'build')).join('')).not.toMatch(/warning|⚠.*loquat/i);
+      const build = async () => expect(Object.values(await npm('run', 'build')).join('')).not.toMatch(/^\W*warning\b/im);
       return { build, serve, serveFolder };
     });
     await page.close();

@@ -8,8 +8,9 @@ import { expect, nodeTest } from './support.js';
 
 const PROTOCOLS = ['ag-ui', 'ai-sdk', 'agentkit', 'agentic-sse'];
 const INPUT = { threadId: 't', runId: 'r', messages: [{ id: 'u', role: 'user', content: 'Hi' }] };
+const JSON_POST = { method: 'POST', headers: { 'content-type': 'application/json' } };
 const post = (body = JSON.stringify(INPUT), more = {}) =>
-  new Request('http://127.0.0.1/', { method: 'POST', headers: { 'content-type': 'application/json' }, body, duplex: 'half', ...more });
+  new Request('http://127.0.0.1/', { ...JSON_POST, body, duplex: 'half', ...more });
 
 const test = nodeTest.extend({
   loquat: async ({ project }, use) => use(Object.assign({}, ...(await Promise.all(['core', 'node', 'server'].map((name) => project.import(`loquat/${name}`)))))),
@@ -83,6 +84,11 @@ test('a handler refuses what is no run, and names why', async ({ loquat }) => {
   }
 });
 
+test('a body that proves too large on its way gets its answer', async ({ serve }) => {
+  const body = ReadableStream.from(Array.from({ length: 50 }, () => new Uint8Array(1000)));
+  expect((await fetch(serve(() => 'Hi', { maxBodyBytes: 2000 }), { ...JSON_POST, body, duplex: 'half' })).status).toBe(413);
+});
+
 test("an agent's exception ends the run, and tells the reader only what onError gives", async ({ loquat }) => {
   const thrown = [];
   const outcomeOf = async (agent, words) => {
@@ -111,7 +117,7 @@ test('a silent agent is kept alive, and hears when the client hangs up', async (
   let aborted;
   const url = serve(({ signal }) => (aborted = once(signal, 'abort')).then(() => {}), { heartbeat: 5 });
   let text = '';
-  for await (const bytes of (await fetch(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(INPUT) })).body) {
+  for await (const bytes of (await fetch(url, { ...JSON_POST, body: JSON.stringify(INPUT) })).body) {
     if ((text += Buffer.from(bytes)).match(/^:/gm)?.length > 1) break;
   }
   await aborted;

@@ -115,8 +115,9 @@ test('hooks give the agent tools, facts and state for as long as they are mounte
 test('a provider shows its children, and keeps commands, before the WebAssembly has loaded', async ({ page, site, start, chatAt, agent }) => {
   const release = site.hold(/loquat_ui_bg/);
   await start(() => {
-    const { h, show, Chat, ChatProvider, useChat, useSnapshot } = globalThis.kit;
+    const { h, show, Chat, ChatProvider, useChat, useSharedState, useSnapshot } = globalThis.kit;
     function Page() {
+      useSharedState({ fruit: 'fig' });
       const { send } = useChat();
       const { loading, messages } = useSnapshot(({ loading: waits, messages: all }) => ({ loading: waits, messages: all }));
       // New settings for each change of the store must not be a change of the store.
@@ -128,7 +129,9 @@ test('a provider shows its children, and keeps commands, before the WebAssembly 
   await page.getByRole('button', { name: 'Loading' }).click();
   await chatAt().submit('Second');
   release();
-  (await agent.next()).say('One').finish();
+  const first = await agent.next();
+  expect(first.input.state).toEqual({ fruit: 'fig' });
+  first.say('One').finish();
   const second = await agent.next();
   expect(second.history).toEqual(['user: First', 'assistant: One', 'user: Second']);
   second.say('Two').finish();

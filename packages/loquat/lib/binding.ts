@@ -129,4 +129,13 @@ export function awaitStore(element: LoquatProvider, take: (source: Source, store
 }
 
 /** Whether a conversation has no shared state yet. */
-export const isBlank = (state: unknown) => state === undefined || state === null || (state.constructor === Object && Object.keys(state).length === 0);
+const isBlank = (state: unknown) => state === undefined || state === null || (state.constructor === Object && Object.keys(state).length === 0);
+
+export const orInitial = <State>(state: unknown, initial: State) => (isBlank(state) ? initial : (state as State));
+
+export const lacksState = ({ state, loading }: Snapshot) => !loading && isBlank(state);
+
+/** Gives a thread its first state, unless it has or is loading one. */
+export function initialise(store: Store, initial: unknown) {
+  if (lacksState(store.snapshot()) && !isBlank(initial)) store.setState(initial);
+}

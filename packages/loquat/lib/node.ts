@@ -70,7 +70,8 @@ export class NodeAttachmentStorage implements AttachmentStorage {
 /** A body that a framework has read already is written out again. */
 function bodyOf(incoming: IncomingMessage & { body?: unknown }) {
   if (incoming.method === 'GET' || incoming.method === 'HEAD') return undefined;
-  if (!incoming.readableEnded) return Readable.toWeb(incoming);
+  // The connection must outlast a body that is refused halfway.
+  if (!incoming.readableEnded) return incoming.iterator({ destroyOnReturn: false });
   return typeof incoming.body === 'string' || ArrayBuffer.isView(incoming.body) ? incoming.body : JSON.stringify(incoming.body);
 }
 

@@ -1,9 +1,9 @@
 // Pages that use each part of `loquat/angular`. A test starts one by name.
 import '@angular/compiler';
 import {
-  type ApplicationRef, Component, Injectable, InjectionToken, type Provider, type Type, inject, input, model, output, signal, viewChild,
+  type ApplicationRef, Component, type EnvironmentProviders, Injectable, InjectionToken, type Provider, type Type, inject, input, model, output, signal, viewChild,
 } from '@angular/core';
-import { bootstrapApplication } from '@angular/platform-browser';
+import { type BootstrapContext, bootstrapApplication } from '@angular/platform-browser';
 import {
   LOQUAT_CONFIRM, LOQUAT_TRANSPORT, LoquatCard, LoquatChat, LoquatComposer, LoquatMarkdown, LoquatStore, LoquatTool, LoquatTranscript,
   type Transport, injectSharedState, provideLoquat, registerAgentContext, registerFrontendTool,
@@ -149,6 +149,9 @@ async function cycle(count: number) {
   }
 }
 
-const start = async (name: string) => void (app = await bootstrapApplication(PAGES[name][0], { providers: PAGES[name][1] }));
+async function start(name: string, context?: BootstrapContext, more: EnvironmentProviders[] = []) {
+  app = await bootstrapApplication(PAGES[name][0], { providers: [PAGES[name][1], more] }, context);
+  return app;
+}
 
 Object.assign(globalThis, { cycle, kit: { start, shows, heard } });

@@ -1,6 +1,6 @@
 import { DestroyRef, Injector, type Signal, assertInInjectionContext, computed, effect, inject, signal, untracked } from '@angular/core';
 import type { History, Message, Snapshot, Store } from '../../src/core.js';
-import { Binding, LOADING, type Values, awaitStore, isBlank } from '../binding.js';
+import { Binding, LOADING, type Values, awaitStore, initialise, lacksState, orInitial } from '../binding.js';
 import type { Fact } from '../views.js';
 import type { AngularTool } from './types.js';
 import { adapterFor } from './views.js';
@@ -125,9 +125,11 @@ export type SharedState<State> = Signal<State> & { set(state: State): void; upda
 export function injectSharedState<State>(initial: State): SharedState<State> {
   assertInInjectionContext(injectSharedState);
   const store = inject(LoquatStore);
-  const orInitial = (state: unknown) => (isBlank(state) ? initial : (state as State));
-  const update = (change: (state: State) => State) => store.command((core) => core.setState(change(orInitial(core.snapshot().state))));
-  const isDue = store.select(({ state, loading }) => !loading && isBlank(state));
-  effect(() => isDue() && !isBlank(initial) && untracked(() => update((state) => state)));
-  return Object.assign(computed(() => orInitial(store.state())), { set: (state: State) => store.setState(state), update });
+  const update = (change: (state: State) => State) => store.command((core) => core.setState(change(orInitial(core.snapshot().state, initial))));
+  const offer = () => store.command((core) => initialise(core, initial));
+  const isDue = store.select(lacksState);
+  // It is also asked for at once, so that it comes before a message that waits for the WebAssembly.
+  offer();
+  effect(() => isDue() && untracked(offer));
+  return Object.assign(computed(() => orInitial(store.state(), initial)), { set: (state: State) => store.setState(state), update });
 }

@@ -1,6 +1,6 @@
 import {
-  Fragment, type ReactNode, type Ref, type RefObject,
-  createContext, createElement, useContext, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState,
+  type ReactNode, type Ref, type RefObject,
+  createContext, createElement, useContext, useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState,
 } from 'react';
 import { EVENTS, FLAGS, TEXTS } from '../../generated/settings.js';
 import type { Store } from '../../src/core.js';
@@ -38,14 +38,15 @@ const attributesOf = (props: Values) =>
  * Adds `values` to an element's settings for as long as the component is mounted.
  * @internal
  */
-export function useLayer(binding: Binding | undefined, places: Places, values: Values) {
+export function useLayer(binding: Binding, places: Places, values: Values) {
   const adapter = useMemo(() => new Adapter(places), [places]);
   useLayoutEffect(() => {
     const [adapted, hasChanged] = adapter.adapt(values);
     if (hasChanged) places.refresh();
-    binding?.set(adapter, adapted);
+    binding.set(adapter, adapted);
   });
-  useLayoutEffect(() => () => binding?.delete(adapter), [binding, adapter]);
+  // Not a layout effect, which also ends while a Suspense boundary hides the component.
+  useEffect(() => () => binding.delete(adapter), [binding, adapter]);
 }
 
 function useListeners(props: Values, node: RefObject<HTMLElement | null>, owner?: Binding) {
@@ -108,7 +109,7 @@ export function ChatProvider({ children, ...props }: ChatProviderProps): ReactNo
   const settings = { ...only(props, (name) => NAMES.includes(name) || name === 'ref'), hidden: true };
   // The children are beside the element, in which they would not show until the WebAssembly has loaded.
   const element = createElement(Host, { tag: 'loquat-provider', props: settings, parts: conversation });
-  const content = createElement('div', { ref: frame, style: { display: 'contents' } }, element, createElement(Fragment, null, children));
+  const content = createElement('div', { ref: frame, style: { display: 'contents' } }, element, children);
   return createElement(ConversationContext, { value: conversation }, content);
 }
 

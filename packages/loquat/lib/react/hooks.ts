@@ -1,6 +1,6 @@
-import { useCallback, useContext, useEffect, useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react';
+import { useCallback, useContext, useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react';
 import type { Snapshot, Store } from '../../src/core.js';
-import { LOADING, isBlank } from '../binding.js';
+import { LOADING, initialise, lacksState, orInitial } from '../binding.js';
 import type { Fact } from '../views.js';
 import { ConversationContext, useLayer } from './components.js';
 import type { ReactTool } from './types.js';
@@ -67,21 +67,16 @@ type SetState<State> = (next: State | ((state: State) => State)) => void;
 export function useSharedState<State>(initial: State): [State, SetState<State>] {
   const { binding } = useConversation();
   const [first] = useState(initial);
-  const state = useSnapshot(stateOf);
+  const state = useSnapshot((snapshot) => orInitial(snapshot.state, first));
   const isDue = useSnapshot(lacksState);
+  // It is also asked for at once, so that it comes before a message that waits for the WebAssembly.
+  useLayoutEffect(() => binding.command((store) => initialise(store, first)), [binding, first, isDue]);
   const setState = useCallback<SetState<State>>(
-    (next) =>
-      binding.command((store) => {
-        const current = store.snapshot().state;
-        store.setState(typeof next === 'function' ? (next as (state: unknown) => State)(isBlank(current) ? first : current) : next);
-      }),
+    (next) => {
+      const change = typeof next === 'function' ? (next as (state: State) => State) : () => next;
+      binding.command((store) => store.setState(change(orInitial(store.snapshot().state, first))));
+    },
     [binding, first],
   );
-  useEffect(() => {
-    if (isDue && !isBlank(first)) setState((current) => current);
-  }, [isDue, first, setState]);
-  return [isBlank(state) ? first : (state as State), setState];
+  return [state, setState];
 }
-
-const stateOf = ({ state }: Snapshot) => state;
-const lacksState = ({ state, loading }: Snapshot) => !loading && isBlank(state);
