@@ -54,7 +54,8 @@ test('the provided store has the settings of a chat, and tools, facts and state,
   expect(await page.evaluate(() => globalThis.kit.heard)).toEqual([{ name: 'ping', value: 1 }]);
 
   await page.evaluate(() => globalThis.kit.shows.set(false));
-  await expect(chat.element).toHaveCount(0);
+  await expect(chat.element).toHaveAttribute('endpoint', '/other');
+  expect((await chat.exchange('Apart', 'Alone')).history).toEqual(['user: Apart']);
   next.say('Meanwhile').finish();
   await expect(page.locator('output')).toHaveText('idle 4');
   expect(await page.locator('loquat-provider').evaluate(({ tools, context }) => [tools, context])).toEqual([undefined, undefined]);

@@ -185,6 +185,39 @@ test('props become attributes, properties and listeners, and go again', async ({
   await expect(chat.element).not.toHaveAttribute('allow-urls');
 });
 
+test("a server's first request has the headers, however soon the chat connects", async ({ page, site, start }) => {
+  const keys = [];
+  site.api = { forward: (request, response) => (keys.push(request.headers['x-key']), response.writeHead(404).end()) };
+  await start(() => {
+    const { h, show, Chat, ChatProvider } = globalThis.kit;
+    const chat = (key) => h(Chat, { key, server: '/api', thread: key, headers: { 'x-key': key } });
+    globalThis.draw = (key) => show(key === 'joined' ? h(ChatProvider, null, chat(key)) : chat(key));
+  });
+  for (const key of ['cold', 'warm', 'joined']) {
+    await page.evaluate((given) => globalThis.draw(given), key);
+    await expect.poll(() => keys).toContain(key);
+  }
+  expect(keys).not.toContain(undefined);
+});
+
+test('a thread that the page controls can be left and opened again', async ({ page, start, chatAt }) => {
+  await start(() => {
+    const { h, show, useState, Chat } = globalThis.kit;
+    function Page() {
+      const [thread, setThread] = useState('first');
+      const chat = h(Chat, { endpoint: '/agent', persist: 'test', rail: true, thread, onThread: ({ threadId }) => setThread(threadId) });
+      return h('div', null, h('button', { onClick: () => setThread('first') }, thread === 'first' ? 'Home' : 'Back'), chat);
+    }
+    show(h(Page));
+  });
+  const chat = chatAt();
+  expect((await chat.exchange('One', 'Uno')).input.threadId).toBe('first');
+  await chat.element.evaluate(({ store }) => store.newThread());
+  expect((await chat.exchange('Two', 'Due')).history).toEqual(['user: Two']);
+  await page.getByRole('button', { name: 'Back' }).click();
+  await expect(chat.answers).toHaveText(['Uno']);
+});
+
 test('a failure to load is named by the chat and by the hooks', async ({ page, site, start, chatAt, problems }) => {
   site.missing = /loquat_ui_bg/;
   await start(() => {

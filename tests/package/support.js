@@ -48,10 +48,20 @@ async function holdings(page, devtools) {
   return { nodes, listeners, workers: page.workers().length, bytes: await page.evaluate(() => globalThis.memory.buffer.byteLength) };
 }
 
+/** The elements are kept until the end, so that the most memory in use does not depend on when garbage is collected. */
+async function cycleAndHold(count) {
+  const held = [];
+  const observer = new MutationObserver((records) => held.push(records));
+  observer.observe(document.body, { childList: true, subtree: true });
+  await globalThis.cycle(count);
+  observer.disconnect();
+  held.length = 0;
+}
+
 /** Has the page's `cycle` mount and unmount 200 times. The first rounds load code and size the heap. */
 export async function expectNoLeak(page) {
   const devtools = await page.context().newCDPSession(page);
-  const after = async (count) => (await page.evaluate((times) => globalThis.cycle(times), count), holdings(page, devtools));
+  const after = async (count) => (await page.evaluate(cycleAndHold, count), holdings(page, devtools));
   const { bytes, ...before } = await after(100);
   const { bytes: later, ...rest } = await after(100);
   expect(rest).toEqual(before);

@@ -11,7 +11,8 @@ export const NAMES: readonly string[] = [...OBJECTS, ...FLAGS, ...TEXTS, 'text']
 /** The attributes on which an element starts a conversation of its own. */
 export const STARTING = ['endpoint', 'server', 'persist', 'thread'];
 
-export const namesAgent = ({ endpoint, server, transport }: Values) => Boolean(endpoint || server || transport);
+export const agentOf = ({ endpoint, server, transport }: Values): unknown => transport || server || endpoint;
+export const namesAgent = (values: Values) => Boolean(agentOf(values));
 
 const join = (parts: any[]) => Object.assign({}, ...parts);
 

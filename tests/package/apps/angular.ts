@@ -81,6 +81,8 @@ class Counter {
     @if (shows()) {
       <test-counter />
       <loquat-chat endpoint="/agent" placeholder="Shared" [headers]="{ 'x-key': '1' }" (loquatCustom)="heard.push($event.detail)" />
+    } @else {
+      <loquat-chat endpoint="/other" />
     }
   `,
 })
@@ -146,6 +148,7 @@ async function cycle(count: number) {
       app.components[0].instance.chat().store.hydrate([{ id: 'a', role: 'activity', activityType: 'weight', content: { value: 1 } }]);
     });
     show(false);
+    await new Promise((resolve) => void setTimeout(resolve));
   }
 }
 

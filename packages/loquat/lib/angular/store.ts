@@ -1,6 +1,6 @@
 import { DestroyRef, Injector, type Signal, assertInInjectionContext, computed, effect, inject, signal, untracked } from '@angular/core';
 import type { History, Message, Snapshot, Store } from '../../src/core.js';
-import { Binding, LOADING, type Values, awaitStore, initialise, lacksState, orInitial } from '../binding.js';
+import { Binding, LOADING, type Values, agentOf, awaitStore, initialise, lacksState, namesAgent, orInitial } from '../binding.js';
 import type { Fact } from '../views.js';
 import type { AngularTool } from './types.js';
 import { adapterFor } from './views.js';
@@ -18,6 +18,7 @@ export class LoquatStore {
    */
   open?: () => void;
 
+  #agent: unknown;
   readonly #source = signal(LOADING);
   readonly #changes = signal(0);
   readonly #loaded = signal<Store | undefined>(undefined);
@@ -48,6 +49,15 @@ export class LoquatStore {
         stops = [source.subscribe(() => untracked(() => this.#changes.update((count) => count + 1)))];
       })];
     });
+  }
+
+  /**
+   * Whether a chat with these inputs shows this conversation. What was said to one agent must not go to that of the next route.
+   * @internal
+   */
+  admits(inputs: Values) {
+    if (!namesAgent(inputs)) return true;
+    return !this.#binding.hasAgent && (this.#agent ??= agentOf(inputs)) === agentOf(inputs);
   }
 
   /** A signal of one part of the state. */
