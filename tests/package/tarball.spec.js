@@ -64,3 +64,11 @@ test('both wrappers have every element, and the stand-in for a snapshot is an em
   expect(react).toEqual(expect.arrayContaining(names.map((name) => name.replace('Loquat', '').replace('Provider', 'ChatProvider'))));
   expect(standIn).toEqual({ ...empty, threadId: '', loading: true });
 });
+
+test('a store and its snapshot have the members that are declared', async ({ project }) => {
+  const declarations = await readFile(join(project.package, 'esm/src/core.d.ts'), 'utf8');
+  const declared = (type) => new RegExp(`^export type ${type} = \\{$(.*?)^\\};`, 'ms').exec(declarations)[1].match(/(?<=^ {4})\w+/gm).toSorted();
+  const store = await (await project.import('loquat/core')).createStore({});
+  expect(Object.keys(store).filter((name) => !/^(__|free$|constructor$)/.test(name)).toSorted()).toEqual(declared('Store'));
+  expect(Object.keys(store.snapshot()).toSorted()).toEqual(declared('Snapshot'));
+});

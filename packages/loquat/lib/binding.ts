@@ -134,7 +134,7 @@ const isBlank = (state: unknown) => state === undefined || state === null || (st
 
 export const orInitial = <State>(state: unknown, initial: State) => (isBlank(state) ? initial : (state as State));
 
-export const lacksState = ({ state, loading }: Snapshot) => !loading && isBlank(state);
+export const lacksState = ({ state, loading }: Pick<Snapshot, 'state' | 'loading'>) => !loading && isBlank(state);
 
 /** Gives a thread its first state, unless it has or is loading one. */
 export function initialise(store: Store, initial: unknown) {

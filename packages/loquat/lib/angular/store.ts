@@ -5,6 +5,8 @@ import type { Fact } from '../views.js';
 import type { AngularTool } from './types.js';
 import { adapterFor } from './views.js';
 
+const isEmptyList = (value: unknown) => Array.isArray(value) && value.length === 0;
+
 /** A conversation as signals. `provideLoquat()` provides one, and so does each chat, to what it shows. */
 export class LoquatStore {
   /**
@@ -19,24 +21,25 @@ export class LoquatStore {
   open?: () => void;
 
   #agent: unknown;
-  readonly #source = signal(LOADING);
-  readonly #changes = signal(0);
+  #source = LOADING;
+  readonly #parts = new Set<(snapshot: Snapshot) => void>();
   readonly #loaded = signal<Store | undefined>(undefined);
 
   /** The store behind this one, with every command, once the WebAssembly has loaded. */
   readonly core: Signal<Store | undefined> = this.#loaded.asReadonly();
-  /** All of the state. It is built only while something reads it. */
-  readonly snapshot: Signal<Snapshot> = computed(() => (this.#changes(), this.#source().snapshot()));
-  readonly messages: Signal<Message[]> = this.select(({ messages }) => messages);
-  readonly phase: Signal<Snapshot['phase']> = this.select(({ phase }) => phase);
-  readonly running: Signal<boolean> = this.select(({ running }) => running);
-  readonly canStop: Signal<boolean> = this.select(({ canStop }) => canStop);
-  readonly failure: Signal<Snapshot['failure']> = this.select(({ failure }) => failure);
-  readonly interrupts: Signal<Snapshot['interrupts']> = this.select(({ interrupts }) => interrupts);
-  readonly threadId: Signal<string> = this.select(({ threadId }) => threadId);
-  readonly title: Signal<string | undefined> = this.select(({ title }) => title);
+  /** All of the state, which changes about 20 times a second during an answer. */
+  readonly snapshot: Signal<Snapshot> = this.#part((snapshot) => snapshot);
+  readonly messages: Signal<Message[]> = this.#part(({ messages }) => messages);
+  readonly phase: Signal<Snapshot['phase']> = this.#part(({ phase }) => phase);
+  readonly running: Signal<boolean> = this.#part(({ running }) => running);
+  readonly canStop: Signal<boolean> = this.#part(({ canStop }) => canStop);
+  readonly failure: Signal<Snapshot['failure']> = this.#part(({ failure }) => failure);
+  readonly interrupts: Signal<Snapshot['interrupts']> = this.#part(({ interrupts }) => interrupts);
+  readonly threadId: Signal<string> = this.#part(({ threadId }) => threadId);
+  readonly title: Signal<string | undefined> = this.#part(({ title }) => title);
+  readonly loading: Signal<boolean> = this.#part(({ loading }) => loading);
   /** What is shared with the agent. */
-  readonly state: Signal<unknown> = this.select(({ state }) => state);
+  readonly state: Signal<unknown> = this.#part(({ state }) => state);
 
   /** @internal */
   constructor() {
@@ -44,9 +47,11 @@ export class LoquatStore {
     inject(DestroyRef).onDestroy(() => stops.forEach((stop) => stop()));
     this.binding().use((element) => {
       stops = [awaitStore(element, (source, store) => {
-        this.#source.set(source);
+        const refresh = () => untracked(() => this.#parts.forEach((set) => set(source.snapshot())));
+        this.#source = source;
         this.#loaded.set(store);
-        stops = [source.subscribe(() => untracked(() => this.#changes.update((count) => count + 1)))];
+        stops = [source.subscribe(refresh)];
+        refresh();
       })];
     });
   }
@@ -93,6 +98,16 @@ export class LoquatStore {
     this.#binding.command(command);
   }
 
+  /** It is kept current from its first reading on, and set only when it changes: a `computed` would wake Angular for each delta. */
+  #part<Part>(select: (snapshot: Snapshot) => Part): Signal<Part> {
+    const watched = computed(() => {
+      const part = signal(select(this.#source.snapshot()), { equal: (old, next) => Object.is(old, next) || (isEmptyList(old) && isEmptyList(next)) });
+      this.#parts.add((snapshot) => part.set(select(snapshot)));
+      return part;
+    });
+    return computed(() => watched()());
+  }
+
   get #binding() {
     return untracked(this.binding);
   }
@@ -137,7 +152,7 @@ export function injectSharedState<State>(initial: State): SharedState<State> {
   const store = inject(LoquatStore);
   const update = (change: (state: State) => State) => store.command((core) => core.setState(change(orInitial(core.snapshot().state, initial))));
   const offer = () => store.command((core) => initialise(core, initial));
-  const isDue = store.select(lacksState);
+  const isDue = computed(() => lacksState({ state: store.state(), loading: store.loading() }));
   // It is also asked for at once, so that it comes before a message that waits for the WebAssembly.
   offer();
   effect(() => isDue() && untracked(offer));
