@@ -60,9 +60,12 @@ const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, ar
 const site = await Site.start();
 site.policy = "default-src 'self' 'unsafe-eval' data: blob:";
 
+/** What a framework leaves from its start is no cost of the answer. */
+const collectGarbage = (page) => page.requestGC();
+
 async function measure(bundle, answer) {
   site.files = new Map(bundle).set('/', '<!doctype html><script type="module" src="/app/main.js"></script><bench-page></bench-page>');
-  return cpuOfAnswer(browser, site, events('ag-ui', answer.pieces), answer.gap);
+  return cpuOfAnswer(browser, site, events('ag-ui', answer.pieces), answer.gap, collectGarbage);
 }
 
 const table = {};
