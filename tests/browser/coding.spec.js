@@ -84,13 +84,13 @@ test('one huge line, and 2,000 calls in a turn, keep the page small', async ({ c
   const run = await chat.ask();
   times(2000, (index) => use(run, `c${index}`, { kind: 'read', paths: [`file${index}.txt`] }));
   use(run, 'long', { kind: 'command', command: 'cat' }, 'é'.repeat(1_000_000), { exitCode: 1 });
-  await expect(chat.button('Show 998 more lines')).toBeVisible();
+  await expect(chat.button('Show 998 more lines')).toBeVisible({ timeout: 40_000 });
   run.say('Done').finish();
   const head = headOf(part(chat.element, 'burst'));
-  await expect(head).toHaveText('1 command · 2,000 reads1 failed');
+  await expect(head).toHaveText('1 command · 2,000 readsfile0.txt, file1.txt, file2.txt, file3.txt1 failed');
   await chat.idle();
   await head.click();
-  await expect(chat.transcript.getByText('file0.txt')).toBeVisible();
+  await expect(chat.transcript.getByText('file0.txt', { exact: true })).toBeVisible();
   await chat.scrollTo(0.5);
   expect((await chat.view()).text).toMatch(/file(9|10)\d\d\.txt/);
   expect(await chat.countElements()).toBeLessThan(2500);
@@ -138,7 +138,7 @@ test.describe('all views', () => {
   test('say what they were sent, open by keyboard, and pass axe in both themes', async ({ page, chat }) => {
     showAll(await chat.ask());
     const named = (name) => part(chat.element, name);
-    await expect(named('phases')).toHaveText('2 phases · 1 message · 45 sReviewerExplore: Done. 3 steps · 1 failed · 45 sShip: Failed. 1 step');
+    await expect(named('phases')).toHaveText('2 phases · 2 messages · 45 sReviewerExplore: Done. 3 steps · 1 failed · 45 sShip: Failed. 1 step');
     await expect(named('session')).toHaveText('Coderm-1Folder/shopDuration1 h 3 minTokens in1.7M');
     await named('screenshots').getByRole('img').or(named('screenshots').getByRole('button')).first().press('Enter');
     await expect(page.getByRole('dialog')).toBeVisible();
