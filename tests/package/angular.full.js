@@ -32,6 +32,7 @@ test('components and templates draw cards, references, tool calls and A2UI compo
   for (const text of ['Riper in note', 'Task T-12', 'Sky is done']) await expect(page.getByText(text, { exact: true })).toBeVisible();
   await page.evaluate(() => globalThis.kit.shows.set(false));
   await expect(page.getByText('Riper')).toHaveCount(0);
+  await expect(page.getByText('Only Sky')).toBeVisible();
   await page.getByRole('button', { name: 'Dial 4' }).click();
   await page.getByRole('button', { name: 'Save' }).click();
   expect((await agent.next()).input.forwardedProps.a2uiAction.userAction.context).toEqual({ level: 5 });
@@ -76,7 +77,7 @@ test('pieces use the injected transport, and a chat with its own agent stays apa
   await expect(page.locator('output')).toHaveText('false');
 });
 
-test('a server renders the page around the elements', async ({ project, bundle: _ }) => {
+test('a server renders the page around the elements', async ({ project, bundle: _compiled }) => {
   const { stdout, stderr } = await project.run(`
     import './angular-app.js';
     import { provideServerRendering, renderApplication } from '@angular/platform-server';

@@ -99,8 +99,8 @@ test("an agent's exception ends the run, and tells the reader only what onError 
     await send('Half');
     throw new Error('The key is 123');
   };
-  expect(await outcomeOf(failing)).toMatchObject({ outcome: 'error', error: 'The agent failed.', messages: [{ content: 'Half' }] });
-  expect(await outcomeOf(() => [{ type: 'STEP_STARTED' }], 'Later.')).toMatchObject({ error: 'Later.' });
+  expect(await outcomeOf(failing, { logged: true })).toMatchObject({ outcome: 'error', error: 'The agent failed.', messages: [{ content: 'Half' }] });
+  expect(await outcomeOf(() => [{ type: 'STEP_STARTED' }], Promise.resolve('Later.'))).toMatchObject({ error: 'Later.' });
   expect(await outcomeOf(() => [{ type: 'TYPO' }])).toMatchObject({ outcome: 'error' });
   expect(thrown).toEqual(['The key is 123', expect.stringContaining('stepName'), expect.stringContaining('TYPO')]);
 });

@@ -218,6 +218,61 @@ test('a thread that the page controls can be left and opened again', async ({ pa
   await expect(chat.answers).toHaveText(['Uno']);
 });
 
+test('a card may offer a tool, whose schema is that of the latest render, and fail on any data', async ({ page, start, chatAt, problems }) => {
+  await start(() => {
+    const { h, show, useState, Chat, useFrontendTool } = globalThis.kit;
+    function Offer() {
+      const [title, setTitle] = useState('Old');
+      const standard = { version: 1, vendor: 'test', validate: (value) => ({ value }), jsonSchema: { input: () => ({ type: 'object', title }) } };
+      useFrontendTool({ name: 'pick', description: 'Picks', parameters: { '~standard': standard }, handler: () => 1 });
+      return h('button', { onClick: () => setTitle('New') }, title);
+    }
+    show(h(Chat, { endpoint: '/agent', cards: { offer: Offer }, catalog: { components: { Code: { render: ({ code }) => code } } } }));
+  });
+  const chat = chatAt();
+  surface(card(await chat.ask(), 'offer', {}), [{ id: 'root', component: 'Code', code: { a: 1 } }]).finish();
+  await expect(page.getByText('{"a":1}')).toBeVisible();
+  await page.getByRole('button', { name: 'Old' }).click();
+  expect((await chat.ask()).input.tools).toMatchObject([{ name: 'pick', parameters: { title: 'New' } }]);
+  expect(problems.splice(0).filter((problem) => !problem.includes('Objects are not valid'))).toEqual([]);
+});
+
+test("a provider keeps its own settings, and one agent's conversation from the next", async ({ page, start, chatAt }) => {
+  await start(() => {
+    const { h, show, Chat, ChatProvider } = globalThis.kit;
+    globalThis.draw = (endpoint) => show(h(ChatProvider, { allowUrls: '/own' }, h(Chat, { key: endpoint, endpoint, allowUrls: endpoint })));
+    globalThis.draw('/a');
+  });
+  await chatAt().exchange('Secret', 'Kept');
+  await page.evaluate(() => globalThis.draw('/b'));
+  expect((await chatAt().exchange('Hello', 'Hi')).history).toEqual(['user: Hello']);
+  await expect(page.locator('loquat-provider')).toHaveAttribute('allow-urls', '/own');
+  await page.evaluate(() => globalThis.draw('/a'));
+  await expect(chatAt().answers).toHaveText(['Kept']);
+});
+
+test('a transport that is written in place is the latest, and is not asked anew for each render', async ({ page, start, chatAt }) => {
+  await start(() => {
+    const { h, show, Chat } = globalThis.kit;
+    globalThis.listed = 0;
+    globalThis.draw = (text) => {
+      const listThreads = async () => (globalThis.listed++, [{ id: 't', title: 'Listed' }]);
+      const streamTurn = async (_, onFrame) => [{ type: 'message', text }, { type: 'done', turnId: '1' }].forEach((frame) => onFrame(frame));
+      show(h(Chat, { rail: true, transport: { capabilities: { threads: true }, listThreads, streamTurn } }));
+    };
+    globalThis.draw('Old');
+  });
+  await expect(chatAt().threads).toContainText(['Listed']);
+  const more = await page.evaluate(async () => {
+    const before = globalThis.listed;
+    for (let round = 0; round < 5; round++) await new Promise((resolve) => (globalThis.draw('New'), setTimeout(resolve)));
+    return globalThis.listed - before;
+  });
+  expect(more).toBe(0);
+  await chatAt().submit('Go');
+  await expect(chatAt().answers).toHaveText('New');
+});
+
 test('a failure to load is named by the chat and by the hooks', async ({ page, site, start, chatAt, problems }) => {
   site.missing = /loquat_ui_bg/;
   await start(() => {

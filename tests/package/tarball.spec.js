@@ -29,7 +29,7 @@ test('every entry can be imported on a server, where React renders the attribute
     console.log(renderToString(h(Chat, { endpoint: '/a', allowUrls: '/b', rail: true, open: false, headers: { key: 'secret' } }, h(Count))));
     renderToString(h(ChatProvider, {}, h(Chat), h(Count)));
   `);
-  expect([stdout, stderr]).toEqual(['<loquat-chat endpoint="/a" allow-urls="/b" rail="">0</loquat-chat>\n', '']);
+  expect([stdout, stderr]).toEqual(['<loquat-chat allow-urls="/b" rail="">0</loquat-chat>\n', '']);
 });
 
 test('the manifest has every event that the elements send, and types for what they take', async ({ project }) => {

@@ -1,14 +1,20 @@
 // Turns the components in a framework's settings into the renderers that the elements take.
-import type { Mounted } from '../src/loquat.js';
 import type { Values } from './binding.js';
 
 type Path = (string | number)[];
+
+export interface Mounted {
+  update(props: any): void;
+  unmount(): void;
+  /** The settings may now have another component for it. */
+  refresh(): void;
+}
 
 export interface Framework {
   /** The fields of an entry that the element knows by another name. */
   renamed: Record<string, string>;
   /** `view` gives the component that the settings have now. An A2UI component is a `control`. */
-  mount(container: HTMLElement, props: any, view: () => any, isControl: boolean): Mounted<any>;
+  mount(container: HTMLElement, props: any, view: () => any, isControl: boolean): Mounted;
   /** Calls a function of the host. */
   call(action: () => unknown): unknown;
 }
@@ -33,7 +39,8 @@ export class Adapter {
   readonly #framework: Framework;
   #latest: Values = {};
   readonly #renderers = new Map<string, unknown>();
-  readonly #adapted = new Map<string, { signature: string; value: unknown }>();
+  readonly #mounted = new Set<Mounted>();
+  readonly #adapted = new Map<string, { signature?: string; value: unknown }>();
 
   readonly #registries: Record<string, (given: any) => unknown> = {
     cards: () => this.#entries(['cards']),
@@ -45,6 +52,7 @@ export class Adapter {
       components: this.#entries(['catalog', 'components']),
       functions: this.#entries(['catalog', 'functions']),
     }),
+    transport: (transport) => (isEntry(transport) ? mapValues(transport, (name) => this.#field(['transport', name])) : undefined),
     handlers: (handlers) => mapValues(handlers, (name) => this.#field(['handlers', name])),
   };
 
@@ -52,8 +60,8 @@ export class Adapter {
     this.#framework = framework;
   }
 
-  /** Gives the element's settings, and whether any component may have changed. */
-  adapt(values: Values): [Values, boolean] {
+  /** Gives the element's settings. */
+  adapt(values: Values): Values {
     const [previous, adapted] = [this.#latest, { ...values }];
     let hasChanged = false;
     this.#latest = values;
@@ -65,9 +73,10 @@ export class Adapter {
         if (signature !== this.#adapted.get(name)?.signature) this.#adapted.set(name, { signature, value });
         hasChanged = true;
       }
-      adapted[name] = this.#adapted.get(name)?.value;
+      adapted[name] = this.#adapted.get(name)?.value ?? values[name];
     }
-    return [adapted, hasChanged];
+    if (hasChanged) Array.from(this.#mounted).forEach((mounted) => mounted.refresh());
+    return adapted;
   }
 
   #at(path: Path) {
@@ -91,15 +100,19 @@ export class Adapter {
 
   #field(path: Path) {
     const value = this.#at(path);
-    if (typeof value !== 'function' || isSchema(value)) return value;
+    if (isSchema(value)) return Object.defineProperty({}, '~standard', { get: () => this.#at(path)?.['~standard'] });
+    if (typeof value !== 'function') return value;
     return (...given: unknown[]) => this.#framework.call(() => Reflect.apply(this.#at(path), this.#at(path.slice(0, -1)), given));
   }
 
   #renderer(path: Path) {
     if (!this.#at(path)) return undefined;
     const key = JSON.stringify(path);
-    const render = (container: HTMLElement, props: unknown) =>
-      this.#framework.mount(container, props, () => this.#at(path), path[0] === 'catalog');
+    const render = (container: HTMLElement, props: unknown) => {
+      const mounted = this.#framework.mount(container, props, () => this.#at(path), path[0] === 'catalog');
+      this.#mounted.add(mounted);
+      return { update: mounted.update, unmount: () => (this.#mounted.delete(mounted), mounted.unmount()) };
+    };
     return this.#renderers.get(key) ?? this.#renderers.set(key, render).get(key);
   }
 }

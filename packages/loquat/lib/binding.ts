@@ -11,7 +11,7 @@ export const NAMES: readonly string[] = [...OBJECTS, ...FLAGS, ...TEXTS, 'text']
 /** The attributes on which an element starts a conversation of its own. */
 export const STARTING = ['endpoint', 'server', 'persist', 'thread'];
 
-export const agentOf = ({ endpoint, server, transport }: Values): unknown => transport || server || endpoint;
+const agentOf = ({ endpoint, server, transport }: Values): unknown => transport || server || endpoint;
 export const namesAgent = (values: Values) => Boolean(agentOf(values));
 
 const join = (parts: any[]) => Object.assign({}, ...parts);
@@ -35,6 +35,7 @@ const MERGES: Record<string, (parts: any[]) => unknown> = {
 /** The settings of one element, which may come from several components. */
 export class Binding {
   element: LoquatProvider | undefined;
+  #agent: unknown;
   readonly #layers = new Map<object, Values>();
   readonly #applied = new Map<string, unknown[]>();
   readonly #waiting: ((element: LoquatProvider) => void)[] = [];
@@ -47,8 +48,9 @@ export class Binding {
     for (const call of this.#waiting.splice(0)) call(this.element);
   }
 
-  get hasAgent() {
-    return [...this.#layers.values()].some(namesAgent);
+  /** Whether a chat with these settings shows this conversation. What was said to one agent must not go to that of the next route. */
+  admits(chat: Values, hasAgent = [...this.#layers.values()].some(namesAgent)) {
+    return !namesAgent(chat) || (!hasAgent && (this.#agent ??= agentOf(chat)) === agentOf(chat));
   }
 
   set(source: object, values: Values) {

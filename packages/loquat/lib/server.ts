@@ -42,7 +42,7 @@ export interface HandlerOptions {
   /** More headers for each answer. */
   headers?: Record<string, string>;
   /** Takes what the agent threw, and may give the words for the reader. By default it is logged, and the reader gets no detail. */
-  onError?(error: unknown): string | void;
+  onError?(error: unknown): unknown;
 }
 
 /** How far the agent may be ahead of the client. */
@@ -122,7 +122,8 @@ function answer(agent: Agent, producer: Producer, request: Request, { heartbeat 
     } catch (error) {
       let message = 'The agent failed.';
       try {
-        if (!hangUp.signal.aborted) message = String(onError(error) || message);
+        const words = hangUp.signal.aborted ? undefined : await onError(error);
+        if (words && typeof words === 'string') message = words;
       } finally {
         await send({ type: 'RUN_ERROR', message });
       }

@@ -141,7 +141,10 @@ let compiling;
  * @returns {Promise<Store>}
  */
 export async function createStore(options) {
-  compiling ??= compile(new URL('./runtime/loquat_ui_bg.wasm', import.meta.url));
+  compiling ??= compile(new URL('./runtime/loquat_ui_bg.wasm', import.meta.url)).catch((error) => {
+    compiling = undefined;
+    throw error;
+  });
   initSync({ module: await compiling });
   return newStore(options);
 }

@@ -45,7 +45,11 @@ class Dial {
   template: `
     <loquat-chat endpoint="/agent" [cards]="cards" [references]="references" [catalog]="catalog">
       <ng-template loquatCard="note" let-data let-id="messageId">@if (shows()) {<b>{{ data.text }} in {{ id }}</b>}</ng-template>
-      <ng-template loquatTool="look" let-args let-status="status"><u>{{ args.at }} is {{ status }}</u></ng-template>
+      @if (shows()) {
+        <ng-template loquatTool="look" let-args let-status="status"><u>{{ args.at }} is {{ status }}</u></ng-template>
+      } @else {
+        <ng-template loquatTool="look" let-args>Only {{ args.at }}</ng-template>
+      }
     </loquat-chat>
   `,
 })

@@ -52,7 +52,7 @@ export class LoquatChat extends LoquatOwner<Elements.LoquatChat> {
   protected override connect() {
     this.#outer?.open?.();
     const shared = this.#outer && untracked(this.#outer.binding);
-    if (!shared?.element || !this.#outer?.admits(this.given())) return super.connect();
+    if (!shared?.element || !shared.admits(this.given())) return super.connect();
     const own = untracked(this.store.binding);
     this.store.binding.set(shared);
     this.supply(shared);

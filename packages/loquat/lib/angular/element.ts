@@ -7,7 +7,7 @@ import { LoquatCard, LoquatTool } from './templates.js';
 import { adapterFor } from './views.js';
 
 /** What an element with no part in the provided conversation still takes from its settings. */
-const INHERITED = ['cards', 'fences', 'tools', 'references', 'taskReferences', 'catalog', 'handlers', 'strings', 'confirm', 'allowUrls'];
+const INHERITED = ['cards', 'fences', 'tools', 'references', 'taskReferences', 'catalog', 'handlers', 'strings', 'confirm', 'allowUrls', 'historyWindow'];
 
 const orNone = (entries: [string, unknown][]) => (entries.length > 0 ? Object.fromEntries(entries) : undefined);
 
@@ -63,7 +63,7 @@ export abstract class LoquatElement<Element extends HTMLElement> extends LoquatI
    */
   protected feed(binding: Binding, values: () => Values, atOnce = true) {
     const adapter = adapterFor(this.injector);
-    const set = (latest: Values) => untracked(() => binding.set(adapter, adapter.adapt(latest)[0]));
+    const set = (latest: Values) => untracked(() => binding.set(adapter, adapter.adapt(latest)));
     if (atOnce) set(values());
     effect(() => set(values()), { injector: this.injector });
     // An element that is going need not be drawn anew without its settings.

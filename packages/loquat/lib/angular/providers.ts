@@ -32,7 +32,7 @@ function sharedStore() {
     const settings = injector.get(SETTINGS);
     const transport = namesAgent(settings) ? null : injector.get(LOQUAT_TRANSPORT, null);
     const injected = { transport, confirm: injector.get(LOQUAT_CONFIRM, null) };
-    binding.set(settingsLayer, adapterFor(injector).adapt({ ...injected, ...settings })[0]);
+    binding.set(settingsLayer, adapterFor(injector).adapt({ ...injected, ...settings }));
     const element = Object.assign(page.createElement('loquat-provider'), { hidden: true });
     binding.attach(element);
     page.body.append(element);

@@ -1,6 +1,6 @@
 import { DestroyRef, Injector, type Signal, assertInInjectionContext, computed, effect, inject, signal, untracked } from '@angular/core';
 import type { History, Message, Snapshot, Store } from '../../src/core.js';
-import { Binding, LOADING, type Values, agentOf, awaitStore, initialise, lacksState, namesAgent, orInitial } from '../binding.js';
+import { Binding, LOADING, type Values, awaitStore, initialise, lacksState, orInitial } from '../binding.js';
 import type { Fact } from '../views.js';
 import type { AngularTool } from './types.js';
 import { adapterFor } from './views.js';
@@ -20,7 +20,6 @@ export class LoquatStore {
    */
   open?: () => void;
 
-  #agent: unknown;
   #source = LOADING;
   readonly #parts = new Set<(snapshot: Snapshot) => void>();
   readonly #loaded = signal<Store | undefined>(undefined);
@@ -54,15 +53,6 @@ export class LoquatStore {
         refresh();
       })];
     });
-  }
-
-  /**
-   * Whether a chat with these inputs shows this conversation. What was said to one agent must not go to that of the next route.
-   * @internal
-   */
-  admits(inputs: Values) {
-    if (!namesAgent(inputs)) return true;
-    return !this.#binding.hasAgent && (this.#agent ??= agentOf(inputs)) === agentOf(inputs);
   }
 
   /** A signal of one part of the state. */
@@ -119,7 +109,7 @@ export class LoquatStore {
  */
 export function contribute(values: Values) {
   const store = inject(LoquatStore);
-  const [adapted] = adapterFor(inject(Injector)).adapt(values);
+  const adapted = adapterFor(inject(Injector)).adapt(values);
   // A chat may yet join another conversation, but a run that starts before the effect must have these.
   let binding = untracked(store.binding);
   binding.set(adapted, adapted);

@@ -56,26 +56,43 @@ function drawTemplate(template: TemplateRef<Values>, container: HTMLElement, inj
   };
 }
 
+function draw(view: any, container: HTMLElement, injector: Injector, isControl: boolean, props: Values) {
+  const drawn = view instanceof TemplateRef ? drawTemplate(view, container, injector) : drawComponent(view, container, injector, isControl);
+  try {
+    injector.get(ApplicationRef).attachView(drawn.view);
+    drawn.assign(props);
+    // The element measures the row before Angular's next turn.
+    drawn.view.detectChanges();
+  } catch (error) {
+    drawn.destroy();
+    throw error;
+  }
+  return drawn;
+}
+
 /** An adapter whose components and functions can inject all that `injector` has. */
 export const adapterFor = (injector: Injector) =>
   new Adapter({
     renamed: { component: 'render', inputs: 'props' },
     // The element may call back while an effect sets one of its properties.
     call: (action) => untracked(() => runInInjectionContext(injector, action)),
-    mount: (container, first, viewOf, isControl) =>
-      untracked(() => {
-        const type = viewOf();
-        const drawn = type instanceof TemplateRef ? drawTemplate(type, container, injector) : drawComponent(type, container, injector, isControl);
-        const update = (props: Values) => untracked(() => drawn.view.destroyed || drawn.assign(props ?? {}));
-        try {
-          injector.get(ApplicationRef).attachView(drawn.view);
-          update(first);
-          // The element measures the row before Angular's next turn.
-          drawn.view.detectChanges();
-        } catch (error) {
-          drawn.destroy();
-          throw error;
-        }
-        return { update: (props) => void update(props), unmount: () => untracked(drawn.destroy) };
-      }),
+    mount(container, first, viewOf, isControl) {
+      let [view, props] = [viewOf(), first ?? {}];
+      const drawView = () => untracked(() => draw(view, container, injector, isControl, props));
+      let drawn = drawView();
+      return {
+        update(next) {
+          props = next ?? {};
+          if (!drawn.view.destroyed) untracked(() => drawn.assign(props));
+        },
+        unmount: () => untracked(drawn.destroy),
+        refresh() {
+          if (!viewOf() || viewOf() === view) return;
+          untracked(drawn.destroy);
+          container.replaceChildren();
+          view = viewOf();
+          drawn = drawView();
+        },
+      };
+    },
   });

@@ -1,6 +1,6 @@
 import {
   type ReactNode, type Ref, type RefObject,
-  createContext, createElement, useContext, useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState,
+  createContext, createElement, useContext, useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore,
 } from 'react';
 import { EVENTS, FLAGS, TEXTS } from '../../generated/settings.js';
 import type { Store } from '../../src/core.js';
@@ -15,8 +15,8 @@ export interface Conversation {
   places: Places;
   source: Source;
   store?: Store;
-  /** Whether a chat with these props shows this conversation. */
-  admits(props: Values): boolean;
+  /** Whether its provider names an agent. A chat's own conversation has no provider, and no other chat joins it. */
+  provider?: 'with-agent' | 'without-agent';
 }
 
 /** @internal */
@@ -40,11 +40,7 @@ const attributesOf = (props: Values) =>
  */
 export function useLayer(binding: Binding, places: Places, values: Values) {
   const adapter = useMemo(() => new Adapter(places), [places]);
-  useLayoutEffect(() => {
-    const [adapted, hasChanged] = adapter.adapt(values);
-    if (hasChanged) places.refresh();
-    binding.set(adapter, adapted);
-  });
+  useLayoutEffect(() => binding.set(adapter, adapter.adapt(values)));
   // Not a layout effect, which also ends while a Suspense boundary hides the component.
   useEffect(() => () => binding.delete(adapter), [binding, adapter]);
 }
@@ -76,7 +72,8 @@ function Host({ tag, props, parts, owner, store }: HostProps) {
   const own = useParts();
   const { binding, places } = parts ?? own;
   const node = useRef<HTMLElement>(null);
-  useLayer(owner ?? binding, places, owner ? props : only(props, (name) => !ATTRIBUTES.has(name)));
+  // A chat may override what its provider names, which must then come back.
+  useLayer(owner ?? binding, places, owner || tag === 'loquat-provider' ? props : only(props, (name) => !ATTRIBUTES.has(name)));
   useLayoutEffect(() => {
     if (!node.current) return;
     binding.attach(node.current);
@@ -85,25 +82,26 @@ function Host({ tag, props, parts, owner, store }: HostProps) {
   }, [binding, owner, store]);
   useListeners(props, node, owner);
   useImperativeHandle(props.ref as Ref<HTMLElement>, () => node.current as HTMLElement, []);
-  const attributes = attributesOf(owner ? only(props, (name) => !STARTING.includes(name)) : props);
+  // A server's HTML must not have the agent asked before the headers are there.
+  const isHydrated = useSyncExternalStore(LOADING.subscribe, () => true, () => false);
+  const waits = !isHydrated && (props.headers || props.transport);
+  const attributes = attributesOf(owner || waits ? only(props, (name) => !STARTING.includes(name)) : props);
   return createElement(tag, { ...attributes, ref: node }, props.children, createElement(Portals, { places }));
 }
 
-function useOwnConversation(admits: Conversation['admits']): Conversation {
+function useOwnConversation(provider?: Conversation['provider']): Conversation {
   const parts = useParts();
   const [loaded, setLoaded] = useState<{ source: Source; store?: Store }>({ source: LOADING });
   useLayoutEffect(() => {
     const { element } = parts.binding;
     return element && awaitStore(element, (source, store) => setLoaded({ source, store }));
   }, [parts]);
-  return useMemo(() => ({ ...parts, ...loaded, admits }), [parts, loaded, admits]);
+  return useMemo(() => ({ ...parts, ...loaded, provider }), [parts, loaded, provider]);
 }
-
-const ADMITS = { none: () => false, all: () => true, agentless: (props: Values) => !namesAgent(props) };
 
 /** One conversation, for the hooks, pieces and chats inside it. It draws nothing itself. */
 export function ChatProvider({ children, ...props }: ChatProviderProps): ReactNode {
-  const conversation = useOwnConversation(namesAgent(props) ? ADMITS.agentless : ADMITS.all);
+  const conversation = useOwnConversation(namesAgent(props) ? 'with-agent' : 'without-agent');
   const frame = useRef<HTMLElement>(null);
   useListeners(props, frame);
   const settings = { ...only(props, (name) => NAMES.includes(name) || name === 'ref'), hidden: true };
@@ -114,14 +112,15 @@ export function ChatProvider({ children, ...props }: ChatProviderProps): ReactNo
 }
 
 function OwnChat(props: ChatProps) {
-  const conversation = useOwnConversation(ADMITS.none);
+  const conversation = useOwnConversation();
   return createElement(ConversationContext, { value: conversation }, createElement(Host, { tag: 'loquat-chat', props, parts: conversation }));
 }
 
 /** A whole chat. Inside a {@link ChatProvider} it shows that conversation, unless each names an agent. */
 export function Chat(props: ChatProps): ReactNode {
   const outer = useContext(ConversationContext);
-  return outer?.admits(props) ? createElement(Host, { tag: 'loquat-chat', props, owner: outer.binding }) : createElement(OwnChat, props);
+  const [joins] = useState(() => outer?.provider && outer.binding.admits(props, outer.provider === 'with-agent'));
+  return outer && joins ? createElement(Host, { tag: 'loquat-chat', props, owner: outer.binding }) : createElement(OwnChat, props);
 }
 
 /** Markdown that may still be arriving. */

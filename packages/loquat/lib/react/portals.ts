@@ -47,21 +47,17 @@ export class Places implements Framework {
     node.style.display = 'contents';
     const { input, press } = controlsOf(container);
     const controls = isControl ? { onChange: input, onPress: press } : undefined;
-    const place = { key: this.#made++, node, view, controls, props: new Cell(props) };
+    const place: Place = { key: this.#made++, node, view, controls, props: new Cell(props) };
     this.all.set([...this.all.get(), place]);
     return {
       update: (next: unknown) => place.props.set(next),
+      refresh: () => place.props.set({ ...place.props.get() }),
       unmount: () => this.all.set(this.all.get().filter((other) => other !== place)),
     };
   }
 
   call(action: () => unknown) {
     return action();
-  }
-
-  /** Draws each view again, since it may now be another function. */
-  refresh() {
-    for (const { props } of this.all.get()) props.set({ ...props.get() });
   }
 }
 
@@ -80,7 +76,8 @@ class Boundary extends Component<{ props: any; children?: ReactNode }, { props?:
   override render() {
     if (!this.state.hasFailed) return this.props.children;
     const { token, code, data, args } = this.props.props;
-    return token ?? createElement('pre', null, code ?? JSON.stringify(data ?? args));
+    const shown = token ?? code ?? data ?? args;
+    return createElement(token ? 'span' : 'pre', null, typeof shown === 'string' ? shown : JSON.stringify(shown));
   }
 }
 
