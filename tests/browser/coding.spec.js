@@ -96,14 +96,26 @@ test('one huge line, and 2,000 calls in a turn, keep the page small', async ({ c
   expect(await chat.countElements()).toBeLessThan(2500);
 });
 
-test('a plan changes in place, and only the last of a reply is open', async ({ chat }) => {
+test('a plan changes in place, and only the last of a reply is shown', async ({ chat }) => {
   const entries = (...statuses) => ({ entries: statuses.map((status, index) => ({ text: `Item ${index}`, status })) });
   const run = report(await chat.ask(), 'plan', entries('in_progress', 'pending'));
   await expect(part(chat.element, 'plan-entry')).toHaveText(['In progress: Item 0', 'To do: Item 1']);
   report(run, 'plan', entries('completed', 'in_progress'));
   await expect(part(chat.element, 'plan-entry')).toHaveText(['Done: Item 0', 'In progress: Item 1']);
-  report(run, 'plan', entries('completed', 'completed'), 'later');
-  await expect(part(chat.element, 'plan')).toHaveText(['PlanItem 11/2', 'Plan2/2Done: Item 0Done: Item 1']);
+  report(use(run, 'a', { kind: 'think' }), 'plan', entries('completed', 'completed'), 'later');
+  await expect(part(chat.element, 'plan')).toHaveText(['Plan2/2Done: Item 0Done: Item 1']);
+  await expect(part(chat.element, 'burst')).toHaveCount(0);
+});
+
+test('what waits for approval is in view, up to date, and cannot hide a part of itself', async ({ chat }) => {
+  const file = (middle) => ({ kind: 'edit', diffs: [{ path: 'a.txt', newText: `${'x'.repeat(60)}${middle}${'x'.repeat(60)}` }] });
+  const run = begin(begin(await chat.ask(), 'a', { kind: 'command', command: 'make clean #\rls' }), 'b', file('19'));
+  await expect(part(chat.element, 'added')).toContainText('19');
+  run.emit('TOOL_CALL_END', { toolCallId: 'b', metadata: { 'loquat.work': file('20') } });
+  await expect(part(chat.element, 'added')).toContainText('20');
+  times(6, (index) => use(run, `c${index}`, { kind: 'read' }));
+  run.emit('RUN_FINISHED', { threadId: 't', runId: 'r', outcome: { type: 'interrupt', interrupts: [{ id: 'i', reason: 'tool_call', toolCallId: 'a' }] } }).end();
+  await expect(part(chat.element, 'terminal')).toHaveText('make clean #\\u{d}ls');
 });
 
 test('content of the wrong shape is drawn as far as it goes', async ({ chat }) => {
@@ -113,6 +125,18 @@ test('content of the wrong shape is drawn as far as it goes', async ({ chat }) =
   use(run, 'a', { kind: 7, paths: 'x', diffs: [{ patch: '@@ -99999999999999999999 +4294967295 @@\n+a\n+b' }, null, {}] }, '', 'no');
   await expect(part(chat.element, 'diff')).toHaveText(['+2ab', 'No line changed']);
   await expect(part(chat.element, 'session').getByRole('term')).toHaveText(['Folder', 'Duration']);
+});
+
+test('a link to a message opens the subagents that it is in, and a copy leaves them out', async ({ page, chat }) => {
+  const run = (await chat.ask()).emit('SUBAGENT_STARTED', { subagentRunId: 'a', name: 'Outer' });
+  run.emit('SUBAGENT_STARTED', { subagentRunId: 'b', name: 'Inner', parentSubagentRunId: 'a' });
+  run.emit('TEXT_MESSAGE_CHUNK', { messageId: 'deep', subagentRunId: 'b', delta: 'Deep words' }).say('Own words').finish();
+  await chat.idle();
+  await expect(part(chat.element, 'subagent')).toHaveCount(1);
+  await chat.call('showMessage', 'deep');
+  await expect(chat.transcript.getByText('Deep words')).toBeInViewport();
+  await chat.button('Copy message').last().click();
+  await expect.poll(() => clipboard(page)).toBe('Own words');
 });
 
 /** One of each view. */

@@ -60,7 +60,7 @@ fn show_value(parent: &Element, value: &Value) {
 }
 
 /// Spells out the characters that would hide or reorder what is being approved.
-fn reveal(text: &str) -> String {
+pub fn reveal(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

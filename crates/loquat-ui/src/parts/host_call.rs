@@ -63,10 +63,8 @@ impl Widget for HostCall {
         let Some(Use { call, result, version, state }) = Use::at(place.chat, place.id()) else {
             return false;
         };
-        // A framework makes an equal function each time that it renders.
-        let source = |renderer: &JsValue| js::call_method(renderer, "toString", &[]).ok();
         let renderer = renderer(place.context, &call.name).unwrap_or_default();
-        if call.id != self.id || renderer != self.renderer && source(&renderer) != source(&self.renderer) {
+        if call.id != self.id || renderer != self.renderer {
             return false;
         }
         let is_anew = place.rewritten && !call.arguments.starts_with(&self.text);
@@ -80,7 +78,11 @@ impl Widget for HostCall {
             (self.args, self.drawn) = (self.arguments.value(), None);
         }
         let status = match state {
-            State::Running if !self.arguments.is_complete() => "streaming",
+            State::Running
+                if !self.arguments.is_complete() && place.chat.conversation.is_live(place.id().0) =>
+            {
+                "streaming"
+            }
             State::Running | State::Waiting => "running",
             State::Unanswered => "cancelled",
             state => state.name(),

@@ -27,7 +27,7 @@ use std::rc::Rc;
 use loquat_core::{Body, Conversation};
 use web_sys::Element;
 
-use crate::context::Context;
+use crate::context::{Context, PartId};
 use crate::surface::Piece;
 use crate::transcript::outline::{Outline, Shape, Shows};
 use crate::transcript::segments::{Make, Place, Widget};
@@ -35,13 +35,14 @@ use crate::{dom, styles, work};
 
 pub struct Parts {
     pub outline: fn(&Context, &Conversation, Range<usize>, Shows) -> Outline,
+    pub holders: fn(&Context, &Conversation, PartId) -> Vec<(Shape, PartId)>,
     pub widget: Make,
     pub editor: fn(&Place, &Element) -> Box<dyn Widget>,
     /// The content of the element with this tag name.
     pub piece: fn(&Rc<Context>, &str) -> Rc<dyn Piece>,
 }
 
-loquat_js::chunk!(pub static PARTS: Parts = parts, Parts { outline: nesting::outline, widget, editor, piece });
+loquat_js::chunk!(pub static PARTS: Parts = parts, Parts { outline: nesting::outline, holders: nesting::holders, widget, editor, piece });
 
 fn widget(place: &Place, shape: Shape, parent: &Element) -> Box<dyn Widget> {
     add_styles(place.context);

@@ -83,6 +83,20 @@ pub fn of_subagent(
     outline
 }
 
+/// The segments of the subagents that a part is inside, from the innermost.
+pub fn holders(context: &Context, conversation: &Conversation, part: PartId) -> Vec<(Shape, PartId)> {
+    let Some(subagent) = conversation.entry(part.0).message.subagent() else { return Vec::new() };
+    let (mut owner, mut holders) = (Some(subagent), Vec::new());
+    // What begins a subagent comes after what began its parent.
+    for item in Reply::new(context, conversation, reply_around(conversation, part)).items.iter().rev() {
+        if owner.is_some() && item.begins == owner {
+            holders.push((item.shape, item.id));
+            owner = item.owner;
+        }
+    }
+    holders
+}
+
 /// The positions of the reply that holds a part.
 pub fn reply_around(conversation: &Conversation, (key, _): PartId) -> Range<usize> {
     let (before, after) = conversation.path().split_at(conversation.position(key).unwrap_or_default());
@@ -174,7 +188,22 @@ impl<'a> Reply<'a> {
 
     fn add_body(&self, outline: &mut Outline, owner: Option<&str>, shows: Shows) {
         let mut author = None;
-        for item in self.items.iter().filter(|item| item.owner == owner && shows(item.shape)) {
+        let items: Vec<_> =
+            self.items.iter().filter(|item| item.owner == owner && shows(item.shape)).collect();
+        let part = |item: &Item| segments::part(self.conversation, item.id);
+        let is_plan = |item: &&Item| {
+            item.shape == Shape::Card
+                && matches!(&part(item).body, Body::Activity(plan) if plan.kind == work::Plan::TYPE)
+        };
+        let last_plan = items.iter().rposition(is_plan);
+        for (at, item) in items.iter().enumerate() {
+            // The last plan says all that the earlier ones did, and all that the calls that wrote them did.
+            let writes_plan = item.shape == Shape::Steps
+                && items.get(at + 1).is_some_and(is_plan)
+                && work::Kind::of(part(item)) == Some(work::Kind::Think);
+            if writes_plan || is_plan(item) && Some(at) != last_plan {
+                continue;
+            }
             let message = &self.conversation.entry(item.id.0).message;
             let draws_surface =
                 matches!(&message.parts[item.id.1].body, Body::ToolCall(call) if call.name == RENDER_A2UI);

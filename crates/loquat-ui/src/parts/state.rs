@@ -56,7 +56,7 @@ impl State {
         match mark_text(&chat.conversation.entry(key).message, "status") {
             Some("done") => Self::Done,
             Some("failed") => Self::Failed,
-            Some("suspended") if is_in_last_turn(chat, key) => Self::Waiting,
+            Some("suspended") if !chat.interrupts().is_empty() && is_in_last_turn(chat, key) => Self::Waiting,
             Some("running") if is_under_way(chat, key) => Self::Running,
             _ => Self::Cancelled,
         }

@@ -146,6 +146,14 @@ impl Widget for Subagent {
         true
     }
 
+    fn view_of(&mut self, place: &Place, part: PartId, is_wanted: bool) -> Option<Element> {
+        if is_wanted {
+            Fold::hold_open(place.context, place.id(), Note::Subagent(self.is_tagged));
+            self.update(place);
+        }
+        self.segments.as_mut()?.view_of(place.chat, part, is_wanted)
+    }
+
     fn fill(&mut self, place: &Place) -> bool {
         self.segments.as_mut().is_some_and(|segments| segments.fill(place.chat))
     }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use loquat_core::{Body, Conversation, Role};
+use loquat_core::{Body, Conversation, Message, Role};
 
 use crate::context::{Context, PartId};
 use crate::parts::PARTS;
@@ -119,7 +119,13 @@ pub fn shape_of(role: Role, body: &Body, open: bool) -> Option<Shape> {
 pub fn said(conversation: &Conversation, span: Range<usize>) -> String {
     let messages =
         conversation.path().get(span).unwrap_or_default().iter().map(|&key| &conversation.entry(key).message);
-    let spoken = messages.filter(|message| matches!(message.role, Role::User | Role::Assistant));
+    let speaks = |message: &&Message| matches!(message.role, Role::User | Role::Assistant);
+    // A subagent's words count only where they are all that was said.
+    let has_own = messages
+        .clone()
+        .filter(speaks)
+        .any(|message| message.subagent().is_none() && message.texts().next().is_some());
+    let spoken = messages.filter(speaks).filter(|message| !has_own || message.subagent().is_none());
     spoken
         .flat_map(|message| message.texts())
         .filter(|text| !text.is_empty())

@@ -7,6 +7,7 @@ use web_sys::Element;
 
 use super::outline::{Outline, Shape};
 use crate::context::{Context, LINE, PartId};
+use crate::parts::PARTS;
 use crate::stack::{Item, Sight, Stack};
 
 /// The parts that a view shows, and what has happened to the first one's message.
@@ -53,6 +54,11 @@ pub trait Widget: Item {
     /// See [`Stack::fill`].
     fn fill(&mut self, _place: &Place) -> bool {
         false
+    }
+
+    /// As [`Segments::view_of`], for a view that has segments of its own.
+    fn view_of(&mut self, _place: &Place, _part: PartId, _is_wanted: bool) -> Option<Element> {
+        None
     }
 }
 
@@ -145,12 +151,22 @@ impl Segments {
         let order = |(key, index): PartId| (chat.conversation.position(key), index);
         let is_reached =
             |(shape, first)| !matches!(shape, Shape::Sources | Shape::Phases) && order(first) <= order(part);
-        let index = (0..self.len()).rfind(|&index| self.outline.identity(index).is_some_and(is_reached))?;
+        let holders = PARTS
+            .get()
+            .map(|parts| (parts.holders)(&self.context, &chat.conversation, part))
+            .unwrap_or_default();
+        let last = |is_it: &dyn Fn((Shape, PartId)) -> bool| {
+            (0..self.len()).rfind(|&index| self.outline.identity(index).is_some_and(is_it))
+        };
+        let holder = last(&|identity| holders.contains(&identity));
+        let index = holder.or_else(|| last(&is_reached))?;
         if is_wanted {
             self.views.want(index);
             self.fill_own(chat);
         }
-        Some(self.views.get(index)?.element().clone())
+        let (view, place) = (self.views.get(index)?, place(&self.context, chat, &self.outline, index));
+        let inner = holder.and_then(|_| view.widget.view_of(&place, part, is_wanted));
+        Some(inner.unwrap_or_else(|| view.element().clone()))
     }
 
     fn fill_own(&mut self, chat: &Chat) -> bool {

@@ -61,6 +61,7 @@ struct Tally {
     by_kind: [u64; KINDS.len()],
     calls: usize,
     failures: u64,
+    unfinished: u64,
     /// The latest call that is running or waiting.
     open: Option<(PartId, State)>,
     last: Option<PartId>,
@@ -112,6 +113,7 @@ impl Burst {
             tally.calls += 1;
             tally.by_kind[facts.kind as usize] += 1;
             tally.failures += u64::from(facts.state == State::Failed);
+            tally.unfinished += u64::from(matches!(facts.state, State::Unanswered | State::Cancelled));
             tally.last = Some(id);
             if matches!(facts.state, State::Running | State::Waiting) {
                 tally.open = Some((id, facts.state));
@@ -190,14 +192,17 @@ impl Widget for Burst {
         let failures = (tally.failures > 0).then(|| context.strings.count(Say::FailedSteps, tally.failures));
         let spent =
             facts::elapsed(tally.times[0], tally.times[1]).or(Some(tally.spent).filter(|spent| *spent > 0));
-        self.words[0].set(&counts.join(" · "));
+        let unfinished =
+            (tally.unfinished > 0).then(|| words::count(context, words::UNFINISHED, tally.unfinished));
+        self.words[0].set(&counts.into_iter().chain(unfinished).collect::<Vec<_>>().join(" · "));
         self.words[2].set(&failures.unwrap_or_default());
         self.words[3].set(&spent.map(|spent| words::duration(context, spent)).unwrap_or_default());
         self.counts.set(sum(self.digests.iter().map(|digest| digest.counts)));
 
         match self.fold.update(place, state != State::Done) {
             Some(body) => {
-                let hidden = if state == State::Done { 0 } else { tally.calls.saturating_sub(SHOWN_CALLS) };
+                let hidden =
+                    if state == State::Running { tally.calls.saturating_sub(SHOWN_CALLS) } else { 0 };
                 self.timeline
                     .get_or_insert_with(|| Timeline::new(place, body, CallView::listed))
                     .update(place, hidden);

@@ -13,6 +13,7 @@ use super::facts::{Facts, Stamp};
 use super::output::Output;
 use super::sheet::Sheet;
 use super::{paint, words};
+use crate::asking::call::reveal;
 use crate::context::Note;
 use crate::copy::CopyButton;
 use crate::dom::{self, Line};
@@ -124,7 +125,13 @@ impl Details {
             if !matches!(used.call.arguments.trim_ascii(), "" | "{}") {
                 let panel = panel(body, "output", &context.say(Say::Input));
                 let language = if json::is_json(&used.call.arguments) { "json" } else { "" };
-                details.add(place, &panel, json::indent(&used.call.arguments), language, Output::BEGINNING);
+                details.add(
+                    place,
+                    &panel,
+                    reveal(&json::indent(&used.call.arguments)),
+                    language,
+                    Output::BEGINNING,
+                );
             }
         }
 
@@ -134,7 +141,7 @@ impl Details {
         if let Some(command) = &work.command {
             let terminal = dom::part(body, "div", "terminal");
             let prompt = dom::child(&terminal, "div", "command");
-            details.add(place, &prompt, command.clone(), "shell", [6, 0]);
+            details.add(place, &prompt, reveal(command), "shell", [6, 0]);
             if preview_of(facts).is_some() {
                 details.preview = Some(details.add(
                     place,

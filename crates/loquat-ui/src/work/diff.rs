@@ -9,6 +9,7 @@ use web_sys::Element;
 
 use super::sheet::{ROW_BYTES, Rows, Sheet, start_of};
 use super::{facts, paint, words};
+use crate::asking::call::reveal;
 use crate::context::Context;
 use crate::copy::CopyButton;
 use crate::dom;
@@ -46,7 +47,7 @@ impl Changes {
         let context = place.context;
         let element = dom::part(parent, "div", "diff");
         let head = dom::child(&element, "div", "panel-head");
-        let path = facts::within(&facts::folder(place), &self.path);
+        let path = facts::within(&facts::folder(place), &reveal(&self.path));
         let name = facts::file_name(&path);
         let title = dom::child(&head, "span", "path");
         dom::set(&title, "data-tooltip", &self.path);
@@ -123,7 +124,9 @@ impl Rows for Rc<Changes> {
             }
             let (code, text) = (dom::child(&row, tag, ""), start_of(&line.text, ROW_BYTES));
             let side = usize::from(line.change != Change::Removed);
-            states[side] = paint::code(&code, &self.language, states[side], text, &line.emphasis);
+            let shown = reveal(text);
+            let emphasis = if shown.len() == text.len() { &line.emphasis } else { &(0..0) };
+            states[side] = paint::code(&code, &self.language, states[side], &shown, emphasis);
             if line.change == Change::Same {
                 states[0] = states[1];
             }

@@ -5,6 +5,7 @@ use loquat_core::{Body, Key, Message, Part};
 use serde_json::Value;
 
 use super::words;
+use crate::asking::call::reveal;
 use crate::context::PartId;
 use crate::parts::state::{State, Use};
 use crate::parts::{json, tool};
@@ -52,7 +53,12 @@ impl<'a> Facts<'a> {
 
     pub fn stamp(&self) -> Stamp {
         let metadata = self.part.details.get().and_then(|details| details.opaque.metadata.as_ref());
-        (metadata.and_then(|metadata| metadata.get(work::KEY)).map_or(0, fingerprint), self.used.version)
+        // What may yet be approved is read whole.
+        let edge = if self.used.result.is_some() { 48 } else { usize::MAX };
+        (
+            metadata.and_then(|metadata| metadata.get(work::KEY)).map_or(0, |work| fingerprint(work, edge)),
+            self.used.version,
+        )
     }
 
     /// Its work, with the diffs that it made in place of those that it proposed.
@@ -163,21 +169,22 @@ pub fn within(folder: &str, text: &str) -> String {
     })
 }
 
+/// With nothing in it that could hide a part of it, since it may be what the reader approves.
 pub fn one_line(text: &str) -> String {
-    work::ansi::plain(json::clip(text.trim_ascii())).split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+    reveal(&json::clip(text.trim_ascii()).split_ascii_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// Metadata is replaced without a word to the views, and may hold megabytes, so of a string only the
-/// length and the edges count.
-fn fingerprint(value: &Value) -> u64 {
+/// length and `edge` bytes at each end count.
+fn fingerprint(value: &Value, edge: usize) -> u64 {
     let mix = |hash: u64, more: u64| (hash ^ more).wrapping_mul(0x0100_0000_01b3);
     match value {
         Value::String(text) => {
-            let edges = text.bytes().take(48).chain(text.bytes().rev().take(48));
+            let edges = text.bytes().take(edge).chain(text.bytes().skip(edge).rev().take(edge));
             edges.map(u64::from).fold(text.len() as u64, mix)
         }
-        Value::Array(items) => items.iter().map(fingerprint).fold(1, mix),
-        Value::Object(fields) => fields.values().map(fingerprint).fold(2, mix),
+        Value::Array(items) => items.iter().map(|item| fingerprint(item, edge)).fold(1, mix),
+        Value::Object(fields) => fields.values().map(|field| fingerprint(field, edge)).fold(2, mix),
         _ => 3,
     }
 }

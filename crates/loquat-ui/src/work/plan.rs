@@ -1,7 +1,7 @@
-//! A plan as a checklist. Of several in a reply, only the last is open.
+//! A plan as a checklist.
 
+use loquat_core::Body;
 use loquat_core::work::{Plan, PlanEntry, Progress, Report};
-use loquat_core::{Body, Role};
 use web_sys::Element;
 
 use super::{facts, words};
@@ -35,19 +35,6 @@ impl Checklist {
     }
 }
 
-fn is_superseded(place: &Place) -> bool {
-    let conversation = &place.chat.conversation;
-    let later =
-        conversation.position(place.id().0).map_or(&[][..], |position| &conversation.path()[position + 1..]);
-    let turn = later
-        .iter()
-        .map(|&key| &conversation.entry(key).message)
-        .take_while(|message| message.role != Role::User);
-    turn.filter(|message| message.subagent() == place.entry().message.subagent())
-        .flat_map(|message| message.parts.first())
-        .any(|part| matches!(&part.body, Body::Activity(activity) if activity.kind == Plan::TYPE))
-}
-
 impl Item for Checklist {
     fn element(&self) -> &Element {
         &self.fold.element
@@ -72,7 +59,7 @@ impl Widget for Checklist {
             self.words[1].set(&[done.to_string(), entries.len().to_string()].join("/"));
             dom::set_pixels(&self.meter, "width", Some((40 * done / entries.len().max(1)) as f64));
         }
-        let body = self.fold.update(place, !is_superseded(place));
+        let body = self.fold.update(place, true);
         let current = with(Progress::InProgress).next().filter(|_| body.is_none());
         self.words[0].set(&current.map(|entry| facts::one_line(&entry.text)).unwrap_or_default());
         let Some(body) = body.filter(|body| is_new || body.first_child().is_none()) else { return true };

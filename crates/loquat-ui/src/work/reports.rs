@@ -136,9 +136,12 @@ fn notice(place: &Place, parent: &Element, notice: Notice) -> Line {
     Icon::new(&title, "", icon);
     dom::words(&title, "span", "unseen", &(words::say(place.context, level) + ": "));
     match is_long {
-        true => {
-            dom::words(&title, "bdi", "clipped", &facts::one_line(text.lines().next().unwrap_or_default()))
-        }
+        true => dom::words(
+            &title,
+            "bdi",
+            "clipped",
+            &facts::one_line(&ansi::plain(json::clip(text.lines().next().unwrap_or_default()))),
+        ),
         false => dom::words(&title, "bdi", "", &ansi::plain(text)),
     };
     line

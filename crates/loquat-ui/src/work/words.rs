@@ -26,6 +26,7 @@ pub const NEW_FILE: Words = ["workNewFile", "New", "Neu"];
 pub const DELETED_FILE: Words = ["workDeletedFile", "Deleted", "Gelöscht"];
 pub const FILES: Words = ["workFiles", "{n} file|{n} files", "{n} Datei|{n} Dateien"];
 pub const BRIEF: Words = ["workBrief", "Task and result", "Auftrag und Ergebnis"];
+pub const UNFINISHED: Words = ["workUnfinished", "{n} unfinished", "{n} unbeendet"];
 pub const PLAN: Words = ["workPlan", "Plan", "Plan"];
 pub const COMPACTED: Words = ["workCompacted", "Context compacted", "Kontext verdichtet"];
 pub const TOKENS_BEFORE: Words = ["workTokensBefore", "from {n} tokens", "von {n} Tokens"];
