@@ -16,7 +16,7 @@ const test = base.extend({
       // With no CLI, Angular's compiler links the libraries in the page.
       site.policy = "default-src 'self' 'unsafe-eval' data:";
       await openBundle(bundle, '<test-page></test-page>');
-      await page.evaluate((given) => globalThis.kit.start(given), name);
+      await page.evaluate(async (given) => void (await globalThis.kit.start(given)), name);
     }),
 });
 
@@ -32,6 +32,7 @@ test('components and templates draw cards, references, tool calls and A2UI compo
   for (const text of ['Riper in note', 'Task T-12', 'Sky is done']) await expect(page.getByText(text, { exact: true })).toBeVisible();
   await page.evaluate(() => globalThis.kit.shows.set(false));
   await expect(page.getByText('Riper')).toHaveCount(0);
+  await expect(page.getByText('Only Sky')).toBeVisible();
   await page.getByRole('button', { name: 'Dial 4' }).click();
   await page.getByRole('button', { name: 'Save' }).click();
   expect((await agent.next()).input.forwardedProps.a2uiAction.userAction.context).toEqual({ level: 5 });
@@ -54,7 +55,8 @@ test('the provided store has the settings of a chat, and tools, facts and state,
   expect(await page.evaluate(() => globalThis.kit.heard)).toEqual([{ name: 'ping', value: 1 }]);
 
   await page.evaluate(() => globalThis.kit.shows.set(false));
-  await expect(chat.element).toHaveCount(0);
+  await expect(chat.element).toHaveAttribute('endpoint', '/other');
+  expect((await chat.exchange('Apart', 'Alone')).history).toEqual(['user: Apart']);
   next.say('Meanwhile').finish();
   await expect(page.locator('output')).toHaveText('idle 4');
   expect(await page.locator('loquat-provider').evaluate(({ tools, context }) => [tools, context])).toEqual([undefined, undefined]);
@@ -73,6 +75,17 @@ test('pieces use the injected transport, and a chat with its own agent stays apa
   for (const element of [chat.element, page.locator('loquat-provider')]) expect(await element.evaluate((host) => host.confirm())).toBe('asked');
   await chat.input.press('Escape');
   await expect(page.locator('output')).toHaveText('false');
+});
+
+test('a server renders the page around the elements', async ({ project, bundle: _compiled }) => {
+  const { stdout, stderr } = await project.run(`
+    import './angular-app.js';
+    import { provideServerRendering, renderApplication } from '@angular/platform-server';
+    const start = (context) => kit.start('shared', context, [provideServerRendering()]);
+    console.log(await renderApplication(start, { document: '<test-page></test-page>' }));
+  `);
+  expect(stdout).toMatch(/<output>idle 0<\/output>.*<button>0 fig<\/button>.*<loquat-chat/s);
+  expect(stderr).toBe('');
 });
 
 test('200 mounts and unmounts leak nothing', async ({ page, start }) => {
