@@ -1,5 +1,5 @@
 import AxeBuilder from '@axe-core/playwright';
-import { Chat, expect, part, test as base, topOf } from './support/backend.js';
+import { Chat, expect, OPERATOR, part, setHidden, test as base, topOf } from './support/backend.js';
 import { history, MARK, mark, marksIn, paragraphs, times } from './support/content.js';
 import { asExport, DAY, giveSource, timed } from './support/history.js';
 import { samplesOf } from './support/manual.js';
@@ -44,13 +44,13 @@ const highlighted = (chat) =>
     return [...(CSS.highlights.get('loquat-match-current') ?? [])].filter(isSeen).map(String);
   });
 
-/** Scrolls in steps until the mark `goal` shows. Gives the marks passed, and how far text strayed from the scrolling. */
+/** Scrolls in steps until the mark `goal` shows. Gives the marks passed, and the texts that strayed over 2 px. */
 const travel = (chat, pixels, goal) =>
   chat.transcript.evaluate(async (scroller, [step, last]) => {
     const frame = () => new Promise(requestAnimationFrame);
     const [marks, view] = [new Set(), scroller.getBoundingClientRect()];
     const top = (element) => element.getBoundingClientRect().top;
-    let strayed = 0;
+    const strayed = [];
     for (const deadline = Date.now() + 45_000; !marks.has(last) && Date.now() < deadline; ) {
       const shown = [...scroller.querySelectorAll('.bubble, .markdown p')].filter((it) => top(it) > view.top - 30 && top(it) < view.bottom);
       for (const element of shown) marks.add(Number(/n(\d+)n/.exec(element.textContent)?.[1]));
@@ -60,7 +60,10 @@ const travel = (chat, pixels, goal) =>
       const moved = scroller.scrollTop - from;
       await frame();
       await frame();
-      if (landmark?.isConnected) strayed = Math.max(strayed, Math.abs(top(landmark) - before + moved));
+      const off = landmark?.isConnected ? Math.abs(top(landmark) - before + moved) : 0;
+      // The last step may end in following, which goes to the very end.
+      const follows = scroller.scrollTop === 0 && !scroller.hasAttribute('data-apart');
+      if (off > 2 && !follows) strayed.push(`${landmark.textContent} by ${off}, on moving ${moved} from ${from}`);
     }
     marks.delete(NaN);
     return { marks: [...marks].toSorted((a, b) => a - b), strayed };
@@ -76,7 +79,7 @@ for (const source of ['memory', 'dataSource', 'server']) {
       for (const [pixels, goal] of [[-600, 0], [600, 129]]) {
         const { marks, strayed } = await travel(chat, pixels, goal);
         expect(marks).toEqual(times(130, Number));
-        expect(strayed).toBeLessThanOrEqual(2);
+        expect(strayed).toEqual([]);
       }
       const events = await chat.events();
       expect(new Set(events.map(({ direction }) => direction))).toEqual(new Set(['initial', 'older', 'newer']));
@@ -168,7 +171,7 @@ for (const source of ['memory', 'dataSource', 'server']) {
 }
 
 test('a source with nothing but pages can be read to its start, once the host agrees', async ({ openHistory }) => {
-  const chat = await openHistory('dataSource', history(300), { ...SMALL, lacks: ['turn', 'search', 'stats', 'position'] });
+  const chat = await openHistory('dataSource', history(300), { ...SMALL, lacks: ['turn', 'search', 'stats', 'position', 'total'] });
   await expect(minimap(chat)).toBeHidden();
   await chat.button('Find in history').click();
   await findField(chat).fill(mark(290));
@@ -206,6 +209,35 @@ test('a page that fails is told and can be tried again, and a slow jump does not
   expect(await seen(chat)).toContain(0);
 });
 
+test('a source that gives short pages is jumped into and read on with no message left out', async ({ openHistory }) => {
+  const chat = await openHistory('dataSource', history(600), { ...SMALL, lacks: ['total', 'room'] });
+  await press(chat, 'Home');
+  await expectSeen(chat, 0);
+  await minimap(chat).press('PageDown');
+  await expectSeen(chat, 60);
+  expect((await travel(chat, 500, 80)).marks).toEqual(expect.arrayContaining(times(20, (at) => 61 + at)));
+});
+
+test('a snapshot of the end, while the reader is at the start, leaves the rest within reach', async ({ openHistory }) => {
+  const chat = await openHistory('dataSource', history(600));
+  const run = await chat.ask('More');
+  await press(chat, 'Home');
+  await expectSeen(chat, 0);
+  run.snapshot(run.input.messages).finish();
+  await chat.idle();
+  await press(chat, 'Home');
+  await expectSeen(chat, 0);
+});
+
+test('a hidden tab may be given other histories', async ({ page, openHistory }) => {
+  const chat = await openHistory('memory', history(900));
+  await setHidden(page, true);
+  await chat.call('hydrate', timed(600, DAY));
+  await expect.poll(async () => (await chat.events()).at(-1).totalCount).toBe(600);
+  await setHidden(page, false);
+  await expectSeen(chat, 599);
+});
+
 test('a wrong setting is reported once, and the defaults apply', async ({ openHistory, problems }) => {
   const chat = await openHistory('memory', history(200), { ...SMALL, pageMessageCount: 0 });
   await chat.exchange('More', 'Sure');
@@ -235,6 +267,7 @@ test('a link to a message that is not there says so', async ({ openHistory }) =>
 
 test('in the app, a hit in the rail leads to its message, which the address and a copied link keep', async ({ page, backend, agent }) => {
   await backend.call('POST', '/threads/t/import', asExport(history(600)));
+  await page.setExtraHTTPHeaders(OPERATOR);
   await page.goto(backend.loquat.url);
   const chat = new Chat(page.locator('loquat-chat'), agent);
   await chat.element.getByRole('searchbox').fill(mark(42));

@@ -115,8 +115,9 @@ test('hooks give the agent tools, facts and state for as long as they are mounte
 test('a provider shows its children, and keeps commands, before the WebAssembly has loaded', async ({ page, site, start, chatAt, agent }) => {
   const release = site.hold(/loquat_ui_bg/);
   await start(() => {
-    const { h, show, Chat, ChatProvider, useChat, useSnapshot } = globalThis.kit;
+    const { h, show, Chat, ChatProvider, useChat, useSharedState, useSnapshot } = globalThis.kit;
     function Page() {
+      useSharedState({ fruit: 'fig' });
       const { send } = useChat();
       const { loading, messages } = useSnapshot(({ loading: waits, messages: all }) => ({ loading: waits, messages: all }));
       // New settings for each change of the store must not be a change of the store.
@@ -128,7 +129,9 @@ test('a provider shows its children, and keeps commands, before the WebAssembly 
   await page.getByRole('button', { name: 'Loading' }).click();
   await chatAt().submit('Second');
   release();
-  (await agent.next()).say('One').finish();
+  const first = await agent.next();
+  expect(first.input.state).toEqual({ fruit: 'fig' });
+  first.say('One').finish();
   const second = await agent.next();
   expect(second.history).toEqual(['user: First', 'assistant: One', 'user: Second']);
   second.say('Two').finish();
@@ -180,6 +183,94 @@ test('props become attributes, properties and listeners, and go again', async ({
   await page.evaluate(() => (globalThis.draw({}), globalThis.element.send('Again')));
   expect((await chat.agent.next()).headers['x-key']).toBeUndefined();
   await expect(chat.element).not.toHaveAttribute('allow-urls');
+});
+
+test("a server's first request has the headers, however soon the chat connects", async ({ page, site, start }) => {
+  const keys = [];
+  site.api = { forward: (request, response) => (keys.push(request.headers['x-key']), response.writeHead(404).end()) };
+  await start(() => {
+    const { h, show, Chat, ChatProvider } = globalThis.kit;
+    const chat = (key) => h(Chat, { key, server: '/api', thread: key, headers: { 'x-key': key } });
+    globalThis.draw = (key) => show(key === 'joined' ? h(ChatProvider, null, chat(key)) : chat(key));
+  });
+  for (const key of ['cold', 'warm', 'joined']) {
+    await page.evaluate((given) => globalThis.draw(given), key);
+    await expect.poll(() => keys).toContain(key);
+  }
+  expect(keys).not.toContain(undefined);
+});
+
+test('a thread that the page controls can be left and opened again', async ({ page, start, chatAt }) => {
+  await start(() => {
+    const { h, show, useState, Chat } = globalThis.kit;
+    function Page() {
+      const [thread, setThread] = useState('first');
+      const chat = h(Chat, { endpoint: '/agent', persist: 'test', rail: true, thread, onThread: ({ threadId }) => setThread(threadId) });
+      return h('div', null, h('button', { onClick: () => setThread('first') }, thread === 'first' ? 'Home' : 'Back'), chat);
+    }
+    show(h(Page));
+  });
+  const chat = chatAt();
+  expect((await chat.exchange('One', 'Uno')).input.threadId).toBe('first');
+  await chat.element.evaluate(({ store }) => store.newThread());
+  expect((await chat.exchange('Two', 'Due')).history).toEqual(['user: Two']);
+  await page.getByRole('button', { name: 'Back' }).click();
+  await expect(chat.answers).toHaveText(['Uno']);
+});
+
+test('a card may offer a tool, whose schema is that of the latest render, and fail on any data', async ({ page, start, chatAt, problems }) => {
+  await start(() => {
+    const { h, show, useState, Chat, useFrontendTool } = globalThis.kit;
+    function Offer() {
+      const [title, setTitle] = useState('Old');
+      const standard = { version: 1, vendor: 'test', validate: (value) => ({ value }), jsonSchema: { input: () => ({ type: 'object', title }) } };
+      useFrontendTool({ name: 'pick', description: 'Picks', parameters: { '~standard': standard }, handler: () => 1 });
+      return h('button', { onClick: () => setTitle('New') }, title);
+    }
+    show(h(Chat, { endpoint: '/agent', cards: { offer: Offer }, catalog: { components: { Code: { render: ({ code }) => code } } } }));
+  });
+  const chat = chatAt();
+  surface(card(await chat.ask(), 'offer', {}), [{ id: 'root', component: 'Code', code: { a: 1 } }]).finish();
+  await expect(page.getByText('{"a":1}')).toBeVisible();
+  await page.getByRole('button', { name: 'Old' }).click();
+  expect((await chat.ask()).input.tools).toMatchObject([{ name: 'pick', parameters: { title: 'New' } }]);
+  expect(problems.splice(0).filter((problem) => !problem.includes('Objects are not valid'))).toEqual([]);
+});
+
+test("a provider keeps its own settings, and one agent's conversation from the next", async ({ page, start, chatAt }) => {
+  await start(() => {
+    const { h, show, Chat, ChatProvider } = globalThis.kit;
+    globalThis.draw = (endpoint) => show(h(ChatProvider, { allowUrls: '/own' }, h(Chat, { key: endpoint, endpoint, allowUrls: endpoint })));
+    globalThis.draw('/a');
+  });
+  await chatAt().exchange('Secret', 'Kept');
+  await page.evaluate(() => globalThis.draw('/b'));
+  expect((await chatAt().exchange('Hello', 'Hi')).history).toEqual(['user: Hello']);
+  await expect(page.locator('loquat-provider')).toHaveAttribute('allow-urls', '/own');
+  await page.evaluate(() => globalThis.draw('/a'));
+  await expect(chatAt().answers).toHaveText(['Kept']);
+});
+
+test('a transport that is written in place is the latest, and is not asked anew for each render', async ({ page, start, chatAt }) => {
+  await start(() => {
+    const { h, show, Chat } = globalThis.kit;
+    globalThis.listed = 0;
+    globalThis.draw = (text) => {
+      const listThreads = async () => (globalThis.listed++, [{ id: 't', title: 'Listed' }]);
+      const streamTurn = async (_, onFrame) => [{ type: 'message', text }, { type: 'done', turnId: '1' }].forEach((frame) => onFrame(frame));
+      show(h(Chat, { rail: true, transport: { capabilities: { threads: true }, listThreads, streamTurn } }));
+    };
+    globalThis.draw('Old');
+  });
+  await expect(chatAt().threads).toContainText(['Listed']);
+  const more = await page.evaluate(async () => {
+    const before = globalThis.listed;
+    for (let round = 0; round < 5; round++) await new Promise((resolve) => (globalThis.draw('New'), setTimeout(resolve)));
+    return globalThis.listed - before;
+  });
+  expect(more).toBe(0);
+  await chatAt().submit('Go');
+  await expect(chatAt().answers).toHaveText('New');
 });
 
 test('a failure to load is named by the chat and by the hooks', async ({ page, site, start, chatAt, problems }) => {
