@@ -123,7 +123,22 @@ impl Catalog {
         (problems, is_broken)
     }
 
-    fn names(&self) -> String {
+    /// The properties of a component, a line each, or the host's own entry for it.
+    #[cfg(feature = "tools")]
+    pub(crate) fn explain(&self, kind: &str) -> Option<String> {
+        let basic = BASIC.lines().find_map(|line| line.strip_prefix(kind)?.strip_prefix(' '));
+        let line = |Property { name, is_required, kind }| {
+            format!("- {name}{}: {}", if is_required { " (required)" } else { "" }, describe(&kind))
+        };
+        match self.0["components"].get(kind) {
+            Some(own) if own.get("schema").is_some() || basic.is_none() || own["properties"].is_object() => {
+                Some(own.to_string())
+            }
+            _ => Some(from_line(basic?).into_iter().map(line).collect::<Vec<_>>().join("\n")),
+        }
+    }
+
+    pub(crate) fn names(&self) -> String {
         let own = self.0["components"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
         BASIC.lines().filter_map(|line| line.split(' ').next()).chain(own).collect::<Vec<_>>().join(", ")
     }

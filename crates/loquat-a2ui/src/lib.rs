@@ -23,6 +23,8 @@ mod pointer;
 mod problem;
 mod surface;
 mod surfaces;
+#[cfg(feature = "tools")]
+pub mod tools;
 mod tree;
 
 use serde_json::Value;

@@ -3,6 +3,8 @@
 //! Invariant: this crate knows nothing of routes or storage.
 
 mod demo;
+#[cfg(feature = "model")]
+pub mod model;
 mod pace;
 mod replay;
 mod upstream;

@@ -48,6 +48,8 @@ pub fn http_client(url: &Url) -> reqwest::Result<Client> {
         .user_agent(concat!("loquat/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirects)
+        // A server that compresses a stream tends to hold it back.
+        .no_gzip()
         .referer(false);
     if url.scheme() == "http" {
         // A slim container has no certificates to load.
@@ -146,7 +148,7 @@ async fn open(request: RequestBuilder) -> Result<Response, Failure> {
     Ok(response)
 }
 
-fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
+pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
     error.source().map_or(error, root_cause)
 }
 

@@ -1,0 +1,170 @@
+//! The HTTP APIs of model providers, through `genai`.
+//!
+//! Invariant: the address, the format and the key are always given, so none of the library's defaults
+//! decides where a conversation goes.
+
+mod echo;
+mod failure;
+mod reading;
+mod request;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt, stream};
+use genai::adapter::AdapterKind;
+use genai::chat::{ChatOptions, ReasoningEffort};
+use genai::resolver::{AuthData, Endpoint};
+use genai::{Client, ModelIden, ServiceTarget};
+use reqwest::Url;
+use serde_json::json;
+
+use super::{Chunks, Failure, Provider, Request};
+use reading::Reading;
+
+/// A local model may read a long prompt for minutes before it says anything.
+const SILENCE: Duration = Duration::from_secs(300);
+
+/// The wire format of a provider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// OpenAI's Chat Completions, which most other servers speak too.
+    OpenAi,
+    /// OpenAI's Responses.
+    OpenAiResponses,
+    /// Anthropic's Messages.
+    Anthropic,
+    /// Gemini's `generateContent`.
+    Gemini,
+}
+
+impl Api {
+    /// Each, with the name that goes before `::` in the name of a model.
+    pub const NAMED: [(&str, Self); 4] = [
+        ("openai", Self::OpenAi),
+        ("openai-responses", Self::OpenAiResponses),
+        ("anthropic", Self::Anthropic),
+        ("gemini", Self::Gemini),
+    ];
+
+    /// Whose model this is, if its name shows that.
+    pub fn of_model(name: &str) -> Option<Self> {
+        match AdapterKind::from_model(name).ok()? {
+            AdapterKind::GeminiIx => Some(Self::Gemini),
+            kind => Self::NAMED.into_iter().map(|(_, api)| api).find(|api| api.adapter() == kind),
+        }
+    }
+
+    /// The provider's own address, and the variable in which its key is usually kept.
+    pub fn home(self) -> (&'static str, &'static str) {
+        match self {
+            Self::OpenAi | Self::OpenAiResponses => ("https://api.openai.com/v1/", "OPENAI_API_KEY"),
+            Self::Anthropic => ("https://api.anthropic.com/v1/", "ANTHROPIC_API_KEY"),
+            Self::Gemini => ("https://generativelanguage.googleapis.com/v1beta/", "GEMINI_API_KEY"),
+        }
+    }
+
+    /// Whether `level` can be sent as a reasoning level. Chat Completions takes any word.
+    pub fn takes_level(self, level: &str) -> bool {
+        self == Self::OpenAi || ReasoningEffort::from_keyword(level).is_some()
+    }
+
+    fn adapter(self) -> AdapterKind {
+        match self {
+            Self::OpenAi => AdapterKind::OpenAI,
+            Self::OpenAiResponses => AdapterKind::OpenAIResp,
+            Self::Anthropic => AdapterKind::Anthropic,
+            Self::Gemini => AdapterKind::Gemini,
+        }
+    }
+}
+
+/// A provider behind a URL.
+#[derive(Clone)]
+pub struct Remote {
+    client: Client,
+    api: Api,
+    url: Arc<Url>,
+    key: Option<Arc<str>>,
+    /// Where the operator puts the key.
+    key_name: Arc<str>,
+}
+
+impl Remote {
+    /// The server at `base_url`, such as `http://localhost:11434/v1`, with no key.
+    pub fn new(api: Api, mut base_url: Url) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        // Paths are joined to it. A bare host stands for the API's usual version.
+        match base_url.path().trim_end_matches('/') {
+            "" => base_url.set_path(Url::parse(api.home().0)?.path()),
+            path => base_url.set_path(&format!("{path}/")),
+        }
+        let client = Client::builder().with_reqwest(crate::http_client(&base_url)?).build()?;
+        Ok(Self { client, api, url: base_url.into(), key: None, key_name: api.home().1.into() })
+    }
+
+    /// Sends `key`, if there is one. A refusal is reported under `name`, such as that of its variable.
+    #[must_use]
+    pub fn with_key(self, name: &str, key: Option<&str>) -> Self {
+        Self { key: key.map(Into::into), key_name: name.into(), ..self }
+    }
+
+    fn access(&self) -> (Endpoint, AuthData) {
+        // The library insists on a key, and a server that needs none ignores it.
+        let key = self.key.as_deref().unwrap_or("none");
+        (Endpoint::from_owned(self.url.to_string()), AuthData::from_single(key))
+    }
+
+    fn options(&self, request: &Request<'_>) -> ChatOptions {
+        let level = request.thinking_level;
+        let mut extra = json!({});
+        // Given no effort, the library reads one off a name like "qwen3-max", and sends "qwen3".
+        // For OpenAI's formats a budget is an effort that it does not send.
+        let unsent = ReasoningEffort::Budget(0);
+        let effort = match (self.api, level.and_then(ReasoningEffort::from_keyword)) {
+            (Api::OpenAi, _) => {
+                if let Some(level) = level {
+                    extra["reasoning_effort"] = level.into();
+                }
+                Some(unsent)
+            }
+            (Api::OpenAiResponses, None) | (Api::Gemini, Some(ReasoningEffort::Zero)) => Some(unsent),
+            (_, effort) => effort,
+        };
+        ChatOptions {
+            max_tokens: request.max_output,
+            reasoning_effort: effort,
+            capture_usage: Some(true),
+            capture_tool_calls: Some(true),
+            capture_reasoning_content: Some(level != Some("none")),
+            stream_header_timeout: Some(SILENCE),
+            stream_read_timeout: Some(SILENCE),
+            extra_body: Some(extra),
+            ..ChatOptions::default()
+        }
+    }
+}
+
+impl Provider for Remote {
+    fn reply(&self, request: &Request<'_>) -> Chunks {
+        let (endpoint, auth) = self.access();
+        let target = ServiceTarget { endpoint, auth, model: ModelIden::new(self.api.adapter(), request.model) };
+        let (chat, options) = (request::build(self.api, request), self.options(request));
+        let (this, mut reading) = (self.clone(), Reading::new(self.api, request.model));
+        let opened = async move {
+            match this.client.exec_chat_stream(target, chat, Some(&options)).await {
+                Ok(response) => response.stream.flat_map(move |event| match event {
+                    Ok(event) => stream::iter(reading.read(event)).map(Ok).left_stream(),
+                    Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
+                }).left_stream(),
+                Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
+            }
+        };
+        opened.flatten_stream().boxed()
+    }
+
+    fn models(&self) -> BoxFuture<'_, Result<Vec<String>, Failure>> {
+        let names = self.client.all_model_names(self.api.adapter(), self.access());
+        Box::pin(async { names.await.map_err(|error| self.failure(&error)) })
+    }
+}
