@@ -12,6 +12,17 @@
  * @typedef {(container: HTMLElement, props: Props) => Mounted<Props>} Renderer
  */
 /** @typedef {{ language: string, code: string, closed: boolean }} Fence */
+/** @typedef {{ matcherId: string, token: string, groups: Record<string, string> }} ReferenceMatch */
+/**
+ * Draws each match of `pattern` in an answer's prose. Its props are `{ token, match }`, or what `props` gives.
+ * @typedef {{ id: string, pattern: RegExp, render: Renderer<any>, props?(match: ReferenceMatch): object }} Reference
+ */
+/**
+ * Links the keys of tasks. A key for which `resolve` gives nothing stays text.
+ * @typedef {object} TaskReferences
+ * @property {RegExp} [pattern]
+ * @property {(key: string, groups: Record<string, string>) => string | { href: string, title?: string } | null | undefined} resolve
+ */
 /** @typedef {{ type: string, data: any, messageId: string }} Card */
 /** @typedef {{ label?: string, verb?: string, icon?: string, tone?: 'search' | 'profile' | 'compare' | 'risk' | 'meta' }} ToolLook */
 /** @typedef {string | { label?: string, prompt: string }} Prompt */
@@ -39,6 +50,8 @@
  * The properties that have no attribute. An element that lacks one takes that of its store's owner.
  * @typedef {Pick<Options, 'transport' | 'headers' | 'body'> & {
  *   fences?: Record<string, Renderer<Fence>>,
+ *   references?: Reference[],
+ *   taskReferences?: TaskReferences,
  *   cards?: Record<string, Renderer<Card>>,
  *   tools?: Record<string, ToolLook>,
  *   strings?: Record<string, string | ((value: any) => string)>,
@@ -95,9 +108,11 @@ async function load() {
   return runtime;
 }
 
-const loading = load();
+/** In server rendering there are none, and nothing is loaded or defined. */
+const elements = globalThis.customElements;
+const loading = elements ? load() : Promise.resolve(undefined);
 
-/** @type {Awaited<typeof loading> | undefined} */
+/** @type {Awaited<typeof loading>} */
 let runtime;
 
 /** Resolves once the elements are working. They keep what they are given until then. */
@@ -121,13 +136,13 @@ const words = (names) => names.split(' ');
 /** Properties that are attributes, attributes that are present or not, and {@link Settings}. */
 const TEXTS = words('endpoint server protocol credentials cancel silenceTimeout reconnectTimeout memory persist thread accept placeholder allowUrls loginUrl actions without shortcut layout heading');
 const FLAGS = words('attachments rail open streaming');
-const OBJECTS = words('transport headers body fences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
+const OBJECTS = words('transport headers body fences references taskReferences cards tools strings prompts commands mentions chips confirm proposal proposals catalog handlers operations');
 
 /** A framework sets an equal object each time that it renders, and a change of these costs the reader their focus. */
-const REDRAWING = words('fences cards strings prompts');
+const REDRAWING = words('fences references taskReferences cards strings prompts');
 
 /** @param {unknown} value */
-const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' ? String(part) : part));
+const sourceOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'function' || part instanceof RegExp ? String(part) : part));
 
 /** @param {string} property */
 const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase();
@@ -139,7 +154,7 @@ const attributeOf = (property) => property.replace(/[A-Z]/, '-$&').toLowerCase()
  */
 const weakView = (element) => new Proxy({}, { get: (_, name) => Reflect.get(element.deref() ?? {}, name) });
 
-class LoquatElement extends HTMLElement {
+class LoquatElement extends (globalThis.HTMLElement ?? Object) {
   /** @type {Controller | undefined} */
   #controller;
   /** @type {((controller: Controller) => void)[]} */
@@ -181,7 +196,13 @@ class LoquatElement extends HTMLElement {
 
   constructor() {
     super();
-    this.attachShadow({ mode: 'open' });
+    const root = this.attachShadow({ mode: 'open' });
+    for (const type of words('pointerover focusin click keydown')) {
+      root.addEventListener(type, (event) => {
+        const target = /** @type {Element} */ (event.target).closest?.('[data-tooltip], [data-lightbox], .icon-button');
+        if (target) runtime?.overlay(target, event);
+      });
+    }
     if (runtime) return;
     ready.then(
       () => this.use(() => {}),
@@ -272,13 +293,21 @@ export class LoquatPiece extends LoquatElement {
   /** @type {Store | undefined} */
   #store;
 
-  /** The state and commands behind it, once {@link ready} has resolved. */
+  /**
+   * The state and commands behind it, once {@link ready} has resolved.
+   * @returns {Store | undefined}
+   */
   get store() {
     if (runtime) this.command(() => {});
     return this.#store;
   }
 
+  /** @param {Store | LoquatProvider | undefined} store Or the element that has it, which need not be ready. */
   set store(store) {
+    if (store instanceof LoquatProvider) {
+      this.use(() => (this.store = store.store));
+      return;
+    }
     if (!store || store === this.#store) return;
     this.#store = store;
     this.use((controller) => controller.bind(/** @type {any} */ (store)));
@@ -419,5 +448,5 @@ export class LoquatMarkdown extends LoquatElement {
 // Owners come first, so that a piece finds its own upgraded.
 const classes = words('transcript composer followups thinking cards rail proposal proposals surface').map((name) => [name, class extends LoquatPiece {}]);
 for (const [name, element] of Object.entries({ provider: LoquatProvider, chat: LoquatChat, markdown: LoquatMarkdown, ...Object.fromEntries(classes) })) {
-  if (!customElements.get(`loquat-${name}`)) customElements.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
+  if (!elements?.get(`loquat-${name}`)) elements?.define(`loquat-${name}`, /** @type {CustomElementConstructor} */ (element));
 }
