@@ -17,6 +17,9 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 /// Where the answers come from.
 pub enum Source {
     Demo,
+    /// The default model's name.
+    #[cfg_attr(not(feature = "model"), expect(dead_code))]
+    Model(String),
     /// The file's name.
     Replay(String),
     /// The agent's host and port.
@@ -26,6 +29,7 @@ pub enum Source {
 impl Source {
     pub fn label(&self) -> String {
         match self {
+            Self::Model(name) => format!("Model {name}"),
             Self::Demo => "Scripted demo".into(),
             Self::Replay(file) => format!("Replay of {file}"),
             Self::Upstream(host) => format!("Agent at {host}"),
@@ -48,7 +52,7 @@ pub fn page(source: &Source) -> Router {
             "Each message that you send plays the next recorded run.",
             json!(["Play the recording"]),
         ),
-        Source::Upstream(_) => {
+        Source::Upstream(_) | Source::Model(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
     };

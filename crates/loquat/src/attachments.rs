@@ -58,6 +58,19 @@ impl Options {
         Ok(attachments)
     }
 
+    /// Servers that share a bucket share their approvals too. An attachment root may be within a tool's
+    /// reach, so otherwise they go in the data folder.
+    #[cfg(feature = "model")]
+    pub fn approvals(&self, data: Option<PathBuf>) -> Result<loquat_agents::model::Approvals> {
+        use loquat_agents::model::Approvals;
+        if let Some(bucket) = &self.s3_bucket {
+            let folder = self.attachment_folder.as_str();
+            return Ok(Approvals::new(object_store::prefix::PrefixStore::new(self.s3(bucket)?, folder)));
+        }
+        let data = crate::data::folder(data, false)?;
+        Approvals::local(&data).with_context(|| format!("cannot keep approvals in {}", data.display()))
+    }
+
     fn s3(&self, bucket: &str) -> Result<AmazonS3> {
         let retry =
             RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(30), ..RetryConfig::default() };

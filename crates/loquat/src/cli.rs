@@ -92,6 +92,9 @@ pub struct Serve {
     pub config: Option<PathBuf>,
     #[command(flatten)]
     pub access: crate::access::Options,
+    #[cfg(feature = "model")]
+    #[command(flatten)]
+    pub model: crate::model::Options,
     #[command(flatten)]
     pub attachments: crate::attachments::Options,
     #[command(flatten)]

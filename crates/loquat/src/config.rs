@@ -12,6 +12,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, Parser, ValueHint};
+use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
 use crate::cli::{Cli, Serve};
@@ -98,6 +99,7 @@ impl File<'_> {
                 DeValue::String(text) => word.push(&**text),
                 DeValue::Integer(number) => word.push(number.to_string()),
                 DeValue::Boolean(on) => word.push(on.to_string()),
+                DeValue::Table(_) if long == "model" => word.push(json_of(value).to_string()),
                 other => return Err(format!("it takes no {}", other.type_str())),
             }
             self.check(flag, word)
@@ -134,6 +136,21 @@ impl File<'_> {
     fn place(&self, offset: usize) -> String {
         let line = self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
         format!("{}:{line}", self.path.display())
+    }
+}
+
+fn json_of(value: &DeValue) -> Value {
+    match value {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix()).ok().into(),
+        DeValue::Boolean(on) => (*on).into(),
+        DeValue::Array(items) => items.iter().map(|item| json_of(item.get_ref())).collect(),
+        DeValue::Table(table) => {
+            let long = |key: &str| key.replace('_', "-").to_ascii_lowercase();
+            table.iter().map(|(key, value)| (long(key.get_ref()), json_of(value.get_ref()))).collect()
+        }
+        // No key takes these, and none takes an object either, so they are refused.
+        DeValue::Float(_) | DeValue::Datetime(_) => Value::Object(Default::default()),
     }
 }
 

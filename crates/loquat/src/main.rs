@@ -12,6 +12,8 @@ mod data;
 mod export;
 mod jwt;
 mod limits;
+#[cfg(feature = "model")]
+mod model;
 mod recording;
 mod serve;
 mod size;

@@ -11,13 +11,18 @@ use loquat_agents::{Demo, Replay, Upstream};
 use loquat_server::{Agent, Problem, Service};
 use reqwest::Url;
 use tokio::net::TcpListener;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 use crate::access::Setting;
 use crate::app::{self, Source};
 use crate::{assets, cli, data};
 
 pub fn run(options: cli::Serve) -> Result<()> {
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    // These two log what providers and tools send, which may quote a key. The agent says what matters.
+    let quiet = ["genai", "rmcp"].map(|library| (library, LevelFilter::OFF));
+    let targets = Targets::new().with_default(LevelFilter::INFO).with_targets(quiet);
+    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).finish().with(targets).init();
     tokio::runtime::Runtime::new()?.block_on(serve(options))
 }
 
@@ -68,6 +73,12 @@ async fn serve(options: cli::Serve) -> Result<()> {
 }
 
 fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
+    #[cfg(feature = "model")]
+    if let Some((agent, name)) =
+        options.model.agent(|| options.attachments.approvals(options.data.clone()))?
+    {
+        return Ok((Box::new(agent), Source::Model(name)));
+    }
     if let Some(url) = &options.agent {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.context("--agent takes a URL that starts with http:// or https://")?;

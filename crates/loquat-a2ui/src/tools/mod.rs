@@ -56,7 +56,15 @@ impl SurfaceTools {
         let entry = input.context.iter().rfind(|entry| entry.description == CUSTOM_CATALOG);
         let catalog = Catalog(entry.and_then(|entry| entry.value.parse().ok()).unwrap_or_default());
         let run_id = input.run_id.clone();
-        Self { catalog, takes_components: false, widgets: None, run_id, shown: 0, failures: 0, is_awaited: false }
+        Self {
+            catalog,
+            takes_components: false,
+            widgets: None,
+            run_id,
+            shown: 0,
+            failures: 0,
+            is_awaited: false,
+        }
     }
 
     /// Offers [`RENDER`] and [`DESCRIBE`].
@@ -110,12 +118,18 @@ impl SurfaceTools {
             let names = Catalog::default().names();
             include_str!("components.md").replace("{names}", &names)
         });
-        components.into_iter().chain(self.widgets.as_ref().map(Widgets::instructions)).collect::<Vec<_>>().join("\n")
+        components
+            .into_iter()
+            .chain(self.widgets.as_ref().map(Widgets::instructions))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// A line that names the client's own components. They are its words, so pass them as a user's.
     pub fn custom_components(&self) -> Option<String> {
-        let own = self.catalog.0["components"].as_object().filter(|own| self.takes_components && !own.is_empty())?;
+        let own = self.catalog.0["components"]
+            .as_object()
+            .filter(|own| self.takes_components && !own.is_empty())?;
         let named = own.iter().map(|(name, entry)| match entry["description"].as_str() {
             Some(description) => format!("{name} ({description})"),
             None => name.clone(),
@@ -132,10 +146,14 @@ impl SurfaceTools {
 
     /// Answers a call, if `name` is one of the tools that are offered.
     pub fn call(&mut self, name: &str, arguments: &str) -> Option<Reply> {
-        let arguments = arguments.parse::<Value>().map_err(|error| format!("the arguments are not JSON: {error}"));
+        let arguments =
+            arguments.parse::<Value>().map_err(|error| format!("the arguments are not JSON: {error}"));
         let surface = match (name, &self.widgets) {
             (DESCRIBE, _) if self.takes_components => {
-                return Some(Reply { result: arguments.map(|it| self.describe(&it["components"])), event: None });
+                return Some(Reply {
+                    result: arguments.map(|it| self.describe(&it["components"])),
+                    event: None,
+                });
             }
             (RENDER, _) if self.takes_components => arguments,
             (SHOW_WIDGETS, Some(widgets)) => arguments.and_then(|it| widgets.compile(&it["widgets"])),
@@ -149,7 +167,10 @@ impl SurfaceTools {
             Ok(messages) => {
                 let event = self.activity(json!({ A2UI_LISTS[0]: messages }));
                 (self.shown, self.failures, self.is_awaited) = (self.shown + 1, 0, false);
-                Reply { result: Ok("The user sees it now. Do not repeat its content.".into()), event: Some(event) }
+                Reply {
+                    result: Ok("The user sees it now. Do not repeat its content.".into()),
+                    event: Some(event),
+                }
             }
             Err(problems) => self.refuse(&problems),
         })
@@ -204,7 +225,10 @@ impl SurfaceTools {
     fn describe(&self, names: &Value) -> String {
         let names = names.as_array().into_iter().flatten().filter_map(Value::as_str);
         let section = |name| {
-            format!("{name}\n{}\n\n", self.catalog.explain(name).as_deref().unwrap_or("There is no such component."))
+            format!(
+                "{name}\n{}\n\n",
+                self.catalog.explain(name).as_deref().unwrap_or("There is no such component.")
+            )
         };
         let mut text: String = names.take(MOST_PROBLEMS).map(section).collect();
         text += &format!("All components: {}.", self.catalog.names());

@@ -45,7 +45,8 @@ impl Default for Widgets {
     fn default() -> Self {
         let facts = json!([{ "label": "Departs", "value": "09:10" }]);
         let a_card = json!({ "title": "Line 4", "text": "On time", "facts": facts, "buttons": ["Book"] });
-        let a_table = json!({ "title": "Stops", "columns": ["Place", "Time"], "rows": [["Harbour", "09:10"]] });
+        let a_table =
+            json!({ "title": "Stops", "columns": ["Place", "Time"], "rows": [["Harbour", "09:10"]] });
         let fields = json!([
             { "label": "Name", "type": "text", "required": true },
             { "label": "Size", "type": "choice", "options": ["Small", "Large"] },
@@ -92,9 +93,11 @@ impl Widgets {
                 let names = self.names().collect::<Vec<_>>().join(", ");
                 return Err(format!("widget {} needs a \"type\", one of {names}", index + 1));
             };
-            (widget.build)(fields, &mut parts).map_err(|why| format!("widget {} ({}): {why}", index + 1, widget.name))
+            (widget.build)(fields, &mut parts)
+                .map_err(|why| format!("widget {} ({}): {why}", index + 1, widget.name))
         };
-        let children: Vec<_> = some(written, "widgets")?.iter().enumerate().map(build).collect::<Result<_, _>>()?;
+        let children: Vec<_> =
+            some(written, "widgets")?.iter().enumerate().map(build).collect::<Result<_, _>>()?;
         parts.components.push(json!({ "id": "root", "component": "Column", "children": children }));
         Ok(json!({ "components": parts.components, "data": parts.data }))
     }
@@ -148,7 +151,10 @@ fn any<'a>(list: &'a Value, name: &str) -> Result<&'a [Value], String> {
 }
 
 fn some<'a>(list: &'a Value, name: &str) -> Result<&'a [Value], String> {
-    any(list, name).ok().filter(|list| !list.is_empty()).ok_or(format!("\"{name}\" must be a list of one or more"))
+    any(list, name)
+        .ok()
+        .filter(|list| !list.is_empty())
+        .ok_or(format!("\"{name}\" must be a list of one or more"))
 }
 
 fn paragraph(fields: &Value, parts: &mut Parts) -> Result<String, String> {
@@ -160,8 +166,11 @@ fn card(fields: &Value, parts: &mut Parts) -> Result<String, String> {
     let mut children = parts.title(fields);
     children.extend(paragraph(fields, parts).ok());
     for fact in any(&fields["facts"], "facts")? {
-        let pair = [parts.text("caption", &words(fact, "label")?), parts.text("body", &to_text(&fact["value"]))];
-        children.push(parts.add(json!({ "component": "Row", "justify": "spaceBetween", "align": "center", "children": pair })));
+        let pair =
+            [parts.text("caption", &words(fact, "label")?), parts.text("body", &to_text(&fact["value"]))];
+        children.push(parts.add(
+            json!({ "component": "Row", "justify": "spaceBetween", "align": "center", "children": pair }),
+        ));
     }
     let mut buttons = Vec::new();
     for button in any(&fields["buttons"], "buttons")? {
@@ -179,7 +188,9 @@ fn card(fields: &Value, parts: &mut Parts) -> Result<String, String> {
 fn table(fields: &Value, parts: &mut Parts) -> Result<String, String> {
     let columns = some(&fields["columns"], "columns")?;
     let row = |parts: &mut Parts, variant: &str, cells: &[Value]| {
-        let cell = |cell| parts.add(json!({ "component": "Text", "variant": variant, "weight": 1, "text": to_text(cell) }));
+        let cell = |cell| {
+            parts.add(json!({ "component": "Text", "variant": variant, "weight": 1, "text": to_text(cell) }))
+        };
         let cells: Vec<_> = cells.iter().map(cell).collect();
         parts.add(json!({ "component": "Row", "children": cells }))
     };
@@ -225,7 +236,9 @@ fn form(fields: &Value, parts: &mut Parts) -> Result<String, String> {
 fn input(field: &Value) -> Result<(Value, Value), String> {
     Ok(match field["type"].as_str().unwrap_or("text") {
         "text" => (json!({ "component": "TextField" }), "".into()),
-        variant @ ("longText" | "number") => (json!({ "component": "TextField", "variant": variant }), "".into()),
+        variant @ ("longText" | "number") => {
+            (json!({ "component": "TextField", "variant": variant }), "".into())
+        }
         "date" => (json!({ "component": "DateTimeInput", "enableDate": true }), "".into()),
         "checkbox" => (json!({ "component": "CheckBox" }), false.into()),
         kind @ ("choice" | "choices") => {

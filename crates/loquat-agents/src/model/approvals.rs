@@ -26,6 +26,8 @@ const FOLDER: &str = "approvals";
 #[derive(Clone)]
 pub struct Approvals {
     store: Arc<dyn ObjectStore>,
+    /// Made at the first write, so that starting leaves a data folder as it was.
+    own_folder: Option<std::path::PathBuf>,
     swept: Arc<Mutex<Option<Instant>>>,
 }
 
@@ -46,16 +48,14 @@ impl Approvals {
     /// Keeps them under `approvals/` in a store that can create an object only if it is absent, as S3 can.
     /// Servers that share it honour each other's.
     pub fn new(store: impl ObjectStore) -> Self {
-        Self { store: Arc::new(store), swept: Arc::default() }
+        Self { store: Arc::new(store), own_folder: None, swept: Arc::default() }
     }
 
     /// Keeps them under `approvals/` in a folder, which is made if need be.
     pub fn local(folder: impl AsRef<std::path::Path>) -> io::Result<Self> {
-        let mut folders = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        folders.recursive(true).create(folder.as_ref().join(FOLDER))?;
-        Ok(Self::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)))
+        make_private(folder.as_ref())?;
+        let store = LocalFileSystem::new_with_prefix(&folder)?.with_fsync(true);
+        Ok(Self { own_folder: Some(folder.as_ref().join(FOLDER)), ..Self::new(store) })
     }
 
     pub(super) async fn record(&self, thread: &str, call: &str, pending: &Pending) -> Result<()> {
@@ -90,6 +90,8 @@ impl Approvals {
     }
 
     async fn write(&self, path: &Path, value: impl Serialize) -> Result<()> {
+        let made = self.own_folder.as_deref().map_or(Ok(()), make_private);
+        made.map_err(|error| Error::Generic { store: FOLDER, source: error.into() })?;
         self.sweep_if_due();
         self.store.put(path, json!(value).to_string().into()).await.map(drop)
     }
@@ -106,7 +108,8 @@ impl Approvals {
         let mut swept = self.swept.lock().unwrap_or_else(PoisonError::into_inner);
         if swept.is_none_or(|swept| swept.elapsed() > DAY) {
             *swept = Some(Instant::now());
-            let expired = self.store.list(Some(&FOLDER.into())).try_filter(|it| future::ready(is_expired(it)));
+            let expired =
+                self.store.list(Some(&FOLDER.into())).try_filter(|it| future::ready(is_expired(it)));
             tokio::spawn(self.store.delete_stream(expired.map_ok(|it| it.location).boxed()).count());
         }
     }
@@ -114,6 +117,13 @@ impl Approvals {
 
 fn path(kind: &str, thread: &str, name: &str) -> Path {
     Path::from(format!("{FOLDER}/{}.{kind}", hash(&json!([thread, name]).to_string())))
+}
+
+fn make_private(folder: &std::path::Path) -> io::Result<()> {
+    let mut folders = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(folder)
 }
 
 fn is_expired(object: &ObjectMeta) -> bool {

@@ -116,7 +116,9 @@ impl Run {
             match failure.kind {
                 FailureKind::TooLong => (refused_size, limits.bytes) = (sent, sent.min(limits.bytes) / 3 * 2),
                 FailureKind::Files if sent_files => limits.reads_files = false,
-                FailureKind::Passing(asked) if attempt < self.setup.attempts && asked <= Some(LONGEST_WAIT) => {
+                FailureKind::Passing(asked)
+                    if attempt < self.setup.attempts && asked <= Some(LONGEST_WAIT) =>
+                {
                     let wait = asked.unwrap_or_else(|| back_off(self.setup.first_wait, attempt));
                     attempt += 1;
                     tracing::warn!(model = self.model.option.id, attempt, "{}", failure.message);
@@ -140,10 +142,14 @@ impl Run {
         let Some(window) = self.model.context_window else { return usize::MAX };
         let reply = self.model.max_output.map_or(window / 4, |most| (most as usize).min(window / 2));
         let tool = |tool: &loquat_core::Tool| {
-            tool.name.len() + tool.description.len() + tool.parameters.as_ref().map_or(0, |it| it.to_string().len())
+            tool.name.len()
+                + tool.description.len()
+                + tool.parameters.as_ref().map_or(0, |it| it.to_string().len())
         };
         let tools: usize = self.toolbox.definitions.iter().filter(|_| self.model.takes_tools).map(tool).sum();
-        (window - reply).saturating_mul(BYTES_PER_TOKEN).saturating_sub(self.system(&self.model, true).len() + tools)
+        (window - reply)
+            .saturating_mul(BYTES_PER_TOKEN)
+            .saturating_sub(self.system(&self.model, true).len() + tools)
     }
 }
 

@@ -22,7 +22,8 @@ pub fn ask_user() -> Tool {
         },
         "required": ["prompt"],
     });
-    let properties = json!({ "intro": { "type": "string" }, "questions": { "type": "array", "items": question } });
+    let properties =
+        json!({ "intro": { "type": "string" }, "questions": { "type": "array", "items": question } });
     define(
         "ask_user",
         "Asks the user one question, or several as a form, when you cannot go on without the answer. It ends your turn.",
@@ -55,7 +56,9 @@ struct Asked {
 
 pub fn questions(arguments: &str) -> Result<Extension, String> {
     let Asking { intro, questions } = read(parse(arguments)?)?;
-    if !(1..=MOST_QUESTIONS).contains(&questions.len()) || questions.iter().any(|it| it.prompt.trim().is_empty()) {
+    if !(1..=MOST_QUESTIONS).contains(&questions.len())
+        || questions.iter().any(|it| it.prompt.trim().is_empty())
+    {
         return Err(format!("Give 1 to {MOST_QUESTIONS} questions, each with a prompt."));
     }
     let choice = |(index, label): (usize, String)| Choice { id: index.to_string(), label, detail: None };
@@ -68,7 +71,8 @@ pub fn questions(arguments: &str) -> Result<Extension, String> {
         other_placeholder: None,
     };
     let form_id = (questions.len() > 1).then(new_id);
-    let card = Questions { form_id, intro, questions: questions.into_iter().enumerate().map(question).collect() };
+    let card =
+        Questions { form_id, intro, questions: questions.into_iter().enumerate().map(question).collect() };
     Ok(Extension::Card { id: new_id(), body: Body::Questions(Box::new(card)) })
 }
 

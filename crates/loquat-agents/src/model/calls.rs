@@ -40,7 +40,8 @@ impl Run {
                     }
                     has_asked |= matches!(kind, Kind::Ask);
                     self.out.start_call(call, parent, kind.label());
-                    self.out.send(EventKind::ToolCallArgs { id: call.id.clone(), delta: call.arguments.clone() });
+                    self.out
+                        .send(EventKind::ToolCallArgs { id: call.id.clone(), delta: call.arguments.clone() });
                     self.out.send(EventKind::ToolCallEnd { id: call.id.clone() });
                     Plan::Answer(outcome)
                 }
@@ -75,8 +76,12 @@ impl Run {
     /// A call that is a part of the answer. What must follow its result goes to `after`.
     fn present(&mut self, kind: &Kind, call: &Call, after: &mut Vec<Event>) -> Result<String, String> {
         let (extension, result) = match kind {
-            Kind::Ask => (builtin::questions(&call.arguments)?, "Asked. The user's next message is the answer."),
-            Kind::Followups => (builtin::followups(&call.arguments)?, "They will be shown after your answer."),
+            Kind::Ask => {
+                (builtin::questions(&call.arguments)?, "Asked. The user's next message is the answer.")
+            }
+            Kind::Followups => {
+                (builtin::followups(&call.arguments)?, "They will be shown after your answer.")
+            }
             _ => return self.call_surfaces(call),
         };
         after.push(EventKind::Extension(extension).into());
@@ -84,7 +89,8 @@ impl Run {
     }
 
     fn call_surfaces(&mut self, call: &Call) -> Result<String, String> {
-        let reply = self.toolbox.surfaces.call(&call.name, &call.arguments).ok_or_else(|| unknown(&call.name))?;
+        let reply =
+            self.toolbox.surfaces.call(&call.name, &call.arguments).ok_or_else(|| unknown(&call.name))?;
         reply.event.into_iter().for_each(|event| self.out.send(event));
         reply.result
     }
@@ -102,13 +108,19 @@ impl Run {
         }
     }
 
-    async fn seek_approval(&mut self, call: &Call, tool: Tool, arguments: Value) -> object_store::Result<Plan> {
+    async fn seek_approval(
+        &mut self,
+        call: &Call,
+        tool: Tool,
+        arguments: Value,
+    ) -> object_store::Result<Plan> {
         let (approvals, thread) = (&self.setup.approvals, &self.input.thread_id);
         let allowed_at = approvals.allowed_at(thread, &call.name).await?;
         if allowed_at.is_some_and(|earlier| earlier != call.id && self.call_ids.contains(&earlier)) {
             return Ok(Plan::Run(tool, arguments));
         }
-        let pending = Pending { interrupt: new_id(), tool: call.name.clone(), arguments: call.arguments.clone() };
+        let pending =
+            Pending { interrupt: new_id(), tool: call.name.clone(), arguments: call.arguments.clone() };
         approvals.record(thread, &call.id, &pending).await?;
         Ok(self.ask(call, pending))
     }
@@ -149,9 +161,9 @@ impl Run {
 
     fn ask(&mut self, call: &Call, pending: Pending) -> Plan {
         let choices = json!([
-            { "id": "allow", "label": "Allow", "approves": true },
+            { "id": "allow", "approves": true },
             { "id": ALWAYS, "approves": true },
-            { "id": "deny", "label": "Deny", "approves": false },
+            { "id": "deny", "approves": false },
         ]);
         self.waiting.approvals.push(Interrupt {
             id: pending.interrupt,

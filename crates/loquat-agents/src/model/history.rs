@@ -91,7 +91,8 @@ fn say(turns: &mut Vec<Turn>, mut contents: Vec<Content>) {
 }
 
 fn add_reply(turns: &mut Vec<Turn>, parts: Vec<Part>) {
-    let goes_on = |turn: &mut Turn| turn.as_reply().is_some_and(|it| it.calls.iter().all(|call| call.result.is_none()));
+    let goes_on =
+        |turn: &mut Turn| turn.as_reply().is_some_and(|it| it.calls.iter().all(|call| call.result.is_none()));
     let mut reply = match turns.pop_if(goes_on) {
         Some(Turn::Model(reply)) => reply,
         _ => Reply::default(),
@@ -103,7 +104,12 @@ fn add_reply(turns: &mut Vec<Turn>, parts: Vec<Part>) {
             Body::Text(text) => reply.text.extend(["\n\n", &text]),
             Body::ToolCall(call) => {
                 reply.echo = details.get().and_then(|it| it.opaque.encrypted.clone()).or(reply.echo);
-                reply.calls.push(Call { id: call.id, name: call.name, arguments: call.arguments, result: None });
+                reply.calls.push(Call {
+                    id: call.id,
+                    name: call.name,
+                    arguments: call.arguments,
+                    result: None,
+                });
             }
             _ => {}
         }
@@ -128,7 +134,8 @@ fn contents(parts: Vec<Part>) -> impl Iterator<Item = Content> {
     parts.into_iter().filter_map(|Part { body, details }| match body {
         Body::Text(text) if !text.trim().is_empty() => Some(Content::Text(text)),
         Body::Media(media) => {
-            let name = noted(details.get().map(|details| &details.opaque), "filename").and_then(Value::as_str);
+            let name =
+                noted(details.get().map(|details| &details.opaque), "filename").and_then(Value::as_str);
             Some(file(name.unwrap_or("attachment"), *media))
         }
         _ => None,
@@ -155,7 +162,9 @@ pub fn file(name: &str, media: Media) -> Content {
     }
     let text = BASE64_STANDARD.decode(data).ok().and_then(decode).filter(|text| !text.contains('\0'));
     Content::Text(match text {
-        Some(text) => format!("[The file {name:?}:]\n{}\n[End of the file.]", text.trim_start_matches('\u{feff}')),
+        Some(text) => {
+            format!("[The file {name:?}:]\n{}\n[End of the file.]", text.trim_start_matches('\u{feff}'))
+        }
         None => format!("[The file {name:?} is of a type that cannot be read: {mime_type}]"),
     })
 }

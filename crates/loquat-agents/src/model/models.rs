@@ -50,7 +50,8 @@ impl Listing {
 impl Models {
     pub async fn catalog(&self) -> Catalog {
         let default = self.available().next().map(|model| &model.option.id);
-        let option = |model: Model| ModelOption { is_default: Some(&model.option.id) == default, ..model.option };
+        let option =
+            |model: Model| ModelOption { is_default: Some(&model.option.id) == default, ..model.option };
         let all = self.configured.iter().cloned().chain(self.listed().await);
         Catalog { models: all.map(option).collect(), ..Catalog::default() }
     }
@@ -63,7 +64,10 @@ impl Models {
             chosen.extend(self.listed().await.into_iter().find(is_chosen));
         }
         let Some(model) = chosen.pop_front() else {
-            return Err(format!("The model {:.80} is not on offer. Choose another.", choice.model.unwrap_or_default()));
+            return Err(format!(
+                "The model {:.80} is not on offer. Choose another.",
+                choice.model.unwrap_or_default()
+            ));
         };
         chosen.extend(others);
         let level = choice.thinking_level.filter(|level| model.option.thinking_levels.contains(level));
@@ -78,7 +82,8 @@ impl Models {
     /// Those that are not configured.
     async fn listed(&self) -> Vec<Model> {
         let lists = join_all(self.listings.iter().map(|listing| listing.models())).await;
-        let mut seen: HashSet<_> = self.configured.iter().flat_map(|it| [it.name.clone(), it.option.id.clone()]).collect();
+        let mut seen: HashSet<_> =
+            self.configured.iter().flat_map(|it| [it.name.clone(), it.option.id.clone()]).collect();
         lists.into_iter().flatten().filter(|model| seen.insert(model.name.clone())).collect()
     }
 }

@@ -3,9 +3,9 @@
 use std::task::Poll;
 
 use futures_util::{FutureExt, StreamExt, stream};
-use loquat_core::{Activity, Body, Event, EventKind, Extension, Media, MediaKind, Part, Source, Status};
+use loquat_core::work::{Level, Notice, Report};
+use loquat_core::{Body, Event, EventKind, Extension, Media, MediaKind, Part, Source, Status};
 use loquat_server::{Cancel, Events};
-use serde_json::json;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::tool::Outcome;
@@ -17,7 +17,10 @@ pub struct Out(UnboundedSender<Event>);
 
 /// The events that `work` sends. It runs inside the stream, and only while nothing waits to be read, so a
 /// slow reader holds the model back and dropping the stream stops everything.
-pub fn events<F: Future<Output = ()> + Send + 'static>(cancel: Cancel, work: impl FnOnce(Out) -> F) -> Events {
+pub fn events<F: Future<Output = ()> + Send + 'static>(
+    cancel: Cancel,
+    work: impl FnOnce(Out) -> F,
+) -> Events {
     let (sender, mut receiver) = unbounded_channel();
     let mut work = Some(cancel.run_until_cancelled_owned(work(Out(sender))).boxed());
     let next = stream::poll_fn(move |context| {
@@ -46,14 +49,17 @@ impl Out {
     }
 
     /// A line that stays in the conversation, and that the model does not see.
-    pub fn notice(&self, level: &str, text: &str) {
-        let activity = Activity { kind: "loquat.notice".into(), content: json!({ "level": level, "text": text }) };
-        self.send(EventKind::ActivitySnapshot { id: new_id(), activity, replace: true });
+    pub fn notice(&self, level: Level, text: String) {
+        self.send(Notice { level, text }.event(new_id()));
     }
 
     pub fn start_call(&self, call: &Call, parent: &str, label: Option<&str>) {
         let id = call.id.clone();
-        self.send(EventKind::ToolCallStart { id: id.clone(), name: call.name.clone(), parent_id: Some(parent.into()) });
+        self.send(EventKind::ToolCallStart {
+            id: id.clone(),
+            name: call.name.clone(),
+            parent_id: Some(parent.into()),
+        });
         if let Some(label) = label {
             self.extend(Extension::ToolNote { id, label: Some(label.into()), summary: None, preview: None });
         }

@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use futures_util::StreamExt;
+use loquat_core::work::Level;
 use loquat_core::{Event, EventKind, Extension, Interrupt, RunInput, RunOutcome, Usage};
 use loquat_server::Choice;
 
@@ -46,7 +47,11 @@ pub async fn run(setup: Arc<Setup>, mut input: RunInput, out: Out) {
     let (model, level, fallbacks) = match setup.models.choose(Choice::of(&input)).await {
         Ok(chosen) => chosen,
         Err(message) => {
-            return out.send(EventKind::RunError { message, code: Some("unknown_model".into()), usage: Vec::new() });
+            return out.send(EventKind::RunError {
+                message,
+                code: Some("unknown_model".into()),
+                usage: Vec::new(),
+            });
         }
     };
     if let Some((id, added)) = history::note_action(&mut input) {
@@ -90,12 +95,18 @@ impl Run {
         let outcome = match waiting {
             Waiting { approvals, .. } if !approvals.is_empty() => Some(RunOutcome::Interrupted(approvals)),
             Waiting { frontend_calls, .. } if frontend_calls.is_empty() => None,
-            Waiting { frontend_calls, .. } => Some(RunOutcome::Success { pending_calls: Some(frontend_calls) }),
+            Waiting { frontend_calls, .. } => {
+                Some(RunOutcome::Success { pending_calls: Some(frontend_calls) })
+            }
         };
         out.send(match ended {
             Ok(()) => EventKind::RunFinished { thread_id, run_id, outcome, result: None, usage },
             Err(Failure { kind, message }) => {
-                let code = if matches!(kind, FailureKind::Passing(_)) { "model_unavailable" } else { "model_refused" };
+                let code = if matches!(kind, FailureKind::Passing(_)) {
+                    "model_unavailable"
+                } else {
+                    "model_refused"
+                };
                 EventKind::RunError { message, code: Some(code.into()), usage }
             }
         });
@@ -110,7 +121,10 @@ impl Run {
         }
         if !self.waiting.is_some() {
             let rounds = self.setup.max_rounds;
-            self.out.notice("warning", &format!("Stopped at the limit of {rounds} rounds. Send a message to go on."));
+            self.out.notice(
+                Level::Warning,
+                format!("Stopped at the limit of {rounds} rounds. Send a message to go on."),
+            );
         }
         Ok(())
     }
@@ -157,7 +171,7 @@ impl Run {
             }
         };
         self.abandon(&reply);
-        self.out.notice("warning", &warning);
+        self.out.notice(Level::Warning, warning);
         Ok(false)
     }
 
@@ -171,7 +185,7 @@ impl Run {
     /// Says something once in the run.
     pub fn tell(&mut self, notice: String) {
         if !self.told.contains(&notice) {
-            self.out.notice("info", &notice);
+            self.out.notice(Level::Info, notice.clone());
             self.told.insert(notice);
         }
     }

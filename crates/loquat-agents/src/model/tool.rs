@@ -70,7 +70,12 @@ impl Tool {
             let work = read(arguments).map(|arguments| handler(arguments, caller));
             async { Ok(work?.await?.into().0) }.boxed()
         };
-        Self { definition: define(name, description, parameters), label: None, needs_approval: false, handler: Arc::new(handler) }
+        Self {
+            definition: define(name, description, parameters),
+            label: None,
+            needs_approval: false,
+            handler: Arc::new(handler),
+        }
     }
 
     /// Makes each call wait until the person approves it.
@@ -109,8 +114,17 @@ impl Content {
     }
 }
 
-pub fn define(name: impl Into<String>, description: impl Into<String>, parameters: Value) -> loquat_core::Tool {
-    loquat_core::Tool { name: name.into(), description: description.into(), parameters: Some(parameters), metadata: None }
+pub fn define(
+    name: impl Into<String>,
+    description: impl Into<String>,
+    parameters: Value,
+) -> loquat_core::Tool {
+    loquat_core::Tool {
+        name: name.into(),
+        description: description.into(),
+        parameters: Some(parameters),
+        metadata: None,
+    }
 }
 
 /// The arguments of a call, which must be an object.

@@ -53,7 +53,9 @@ impl Toolbox {
             surfaces = surfaces.with_widgets(widgets.clone());
         }
         let server = setup.tools.iter().cloned().chain(setup.mcp.tools().await);
-        let surface = |tool: loquat_core::Tool| (if tool.name == DESCRIBE { Kind::Describe } else { Kind::Surface }, tool);
+        let surface = |tool: loquat_core::Tool| {
+            (if tool.name == DESCRIBE { Kind::Describe } else { Kind::Surface }, tool)
+        };
         // The names of an MCP server are its own even while it is down.
         let frontend = input.tools.iter().filter(|tool| is_name(&tool.name) && !setup.mcp.owns(&tool.name));
         let all = (server.map(|tool| (Kind::Server(tool.clone()), tool.definition)))

@@ -74,8 +74,14 @@ impl Fitted<'_> {
             count => format!("the first {count} exchanges were"),
         };
         let losses = [
-            (self.dropped > 0, format!("The conversation is longer than the model can read, so {dropped} left out.")),
-            (self.is_shortened, "The middle of a long message or result was left out, to fit the model.".into()),
+            (
+                self.dropped > 0,
+                format!("The conversation is longer than the model can read, so {dropped} left out."),
+            ),
+            (
+                self.is_shortened,
+                "The middle of a long message or result was left out, to fit the model.".into(),
+            ),
             (self.lost_files, "The model cannot read the images or PDFs, so they were left out.".into()),
         ];
         losses.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect()
@@ -91,7 +97,8 @@ pub fn size(turns: &[Turn]) -> usize {
         Turn::User(_) => TURN_BYTES,
         Turn::Model(reply) => {
             let calls = reply.calls.iter().map(|call| {
-                let error = call.result.as_ref().and_then(|result| result.as_ref().err()).map_or(0, String::len);
+                let error =
+                    call.result.as_ref().and_then(|result| result.as_ref().err()).map_or(0, String::len);
                 2 * TURN_BYTES + call.name.len() + call.arguments.len() + error
             });
             TURN_BYTES + reply.text.len() + calls.sum::<usize>()
@@ -121,6 +128,7 @@ fn contents_mut(turns: &mut [Turn]) -> impl Iterator<Item = &mut Content> {
             Turn::User(said) => (&mut said[..], &mut [][..]),
             Turn::Model(reply) => (&mut [][..], &mut reply.calls[..]),
         };
-        said.iter_mut().chain(calls.iter_mut().filter_map(|call| call.result.as_mut()?.as_mut().ok()).flatten())
+        said.iter_mut()
+            .chain(calls.iter_mut().filter_map(|call| call.result.as_mut()?.as_mut().ok()).flatten())
     })
 }

@@ -35,8 +35,21 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a Out, toolbox: &'a mut Toolbox, call_ids: &'a mut HashSet<String>, parent: &'a str) -> Self {
-        Self { out, toolbox, call_ids, parent, reply: Reply::default(), open: None, answers: Some(Vec::new()) }
+    pub fn new(
+        out: &'a Out,
+        toolbox: &'a mut Toolbox,
+        call_ids: &'a mut HashSet<String>,
+        parent: &'a str,
+    ) -> Self {
+        Self {
+            out,
+            toolbox,
+            call_ids,
+            parent,
+            reply: Reply::default(),
+            open: None,
+            answers: Some(Vec::new()),
+        }
     }
 
     pub fn text(&mut self, delta: String) {
@@ -112,7 +125,8 @@ impl<'a> Writer<'a> {
             self.out.send(EventKind::ReasoningStarted { id: span(&id) });
             Role::Reasoning
         };
-        let metadata = (voice == Voice::Planning).then(|| Metadata::from_iter([(PLANNING.into(), true.into())]));
+        let metadata =
+            (voice == Voice::Planning).then(|| Metadata::from_iter([(PLANNING.into(), true.into())]));
         self.out.send(Event { metadata, ..EventKind::TextStart { id: id.clone(), role, name: None }.into() });
         self.open = Some((voice, id.clone()));
         id

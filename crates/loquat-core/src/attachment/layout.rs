@@ -19,6 +19,11 @@ pub struct Layout(String);
 pub struct AssetId(String);
 
 impl Layout {
+    /// Its path.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// A folder within this one for one owner alone. Its name does not give the owner's away.
     pub fn of_owner(&self, owner: &str) -> Self {
         Self(format!("{}/owners/{}", self.0, sha256(owner.as_bytes())))

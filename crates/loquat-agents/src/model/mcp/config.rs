@@ -33,23 +33,31 @@ impl Config {
 
 /// The servers that are not disabled. Keys that other programs read are passed over.
 pub fn parse(text: &str) -> Result<Vec<Config>, String> {
-    let file: Value = text.trim_start_matches('\u{feff}').parse().map_err(|error| format!("it is not JSON: {error}"))?;
+    let file: Value =
+        text.trim_start_matches('\u{feff}').parse().map_err(|error| format!("it is not JSON: {error}"))?;
     let servers = file["mcpServers"].as_object().or(file["servers"].as_object());
     let servers = servers.ok_or("it has no object \"mcpServers\"")?.iter();
-    let read = |(name, entry): (&String, _)| server(name, entry).map_err(|why| format!("server {name:?}: {why}"));
+    let read =
+        |(name, entry): (&String, _)| server(name, entry).map_err(|why| format!("server {name:?}: {why}"));
     servers.filter(|(_, entry)| entry["disabled"] != true).map(read).collect()
 }
 
 fn server(name: &str, entry: &Value) -> Result<Config, String> {
     let optional = |key: &str| entry.get(key).map(|value| text(key, value)).transpose();
     let launch = match (optional("command")?, optional("url")?.or(optional("httpUrl")?)) {
-        _ if entry["type"] == "sse" => return Err("the old SSE transport is not supported; use streamable HTTP".into()),
-        (Some(command), None) => {
-            Launch::Process { command, args: list(entry, "args")?, env: pairs(entry, "env")?, cwd: optional("cwd")? }
+        _ if entry["type"] == "sse" => {
+            return Err("the old SSE transport is not supported; use streamable HTTP".into());
         }
+        (Some(command), None) => Launch::Process {
+            command,
+            args: list(entry, "args")?,
+            env: pairs(entry, "env")?,
+            cwd: optional("cwd")?,
+        },
         (None, Some(url)) => {
             let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-            let header = |(name, value): (String, String)| Some((name.parse().ok()?, value.trim().parse().ok()?));
+            let header =
+                |(name, value): (String, String)| Some((name.parse().ok()?, value.trim().parse().ok()?));
             let headers: Option<_> = pairs(entry, "headers")?.into_iter().map(header).collect();
             Launch::Http {
                 url: url.ok_or("\"url\" must start with http:// or https://")?,
@@ -65,7 +73,12 @@ fn server(name: &str, entry: &Value) -> Result<Config, String> {
     };
     let seconds = |value: &Value| Duration::try_from_secs_f64(value.as_f64().filter(|it| *it > 0.0)?).ok();
     let timeout = entry.get("timeoutSeconds").map_or(Some(TIMEOUT), seconds);
-    Ok(Config { name: name.into(), launch, allowed, timeout: timeout.ok_or("\"timeoutSeconds\" must be above 0")? })
+    Ok(Config {
+        name: name.into(),
+        launch,
+        allowed,
+        timeout: timeout.ok_or("\"timeoutSeconds\" must be above 0")?,
+    })
 }
 
 fn list(entry: &Value, key: &str) -> Result<Vec<String>, String> {
@@ -87,10 +100,13 @@ fn text(key: &str, value: &Value) -> Result<String, String> {
         _ => return Err(format!("{key:?} takes strings")),
     };
     let mut filled = String::new();
-    while let Some((before, (inside, after))) = rest.split_once("${").and_then(|(it, rest)| Some((it, rest.split_once('}')?))) {
+    while let Some((before, (inside, after))) =
+        rest.split_once("${").and_then(|(it, rest)| Some((it, rest.split_once('}')?)))
+    {
         let (name, default) = inside.split_once(":-").map_or((inside, None), |(name, it)| (name, Some(it)));
         let value = std::env::var(name.trim_start_matches("env:")).ok().or(default.map(Into::into));
-        filled.extend([before, &value.ok_or(format!("{key:?} needs the variable {name}, which is not set"))?]);
+        filled
+            .extend([before, &value.ok_or(format!("{key:?} needs the variable {name}, which is not set"))?]);
         rest = after;
     }
     Ok(filled + rest)

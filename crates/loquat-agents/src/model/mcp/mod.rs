@@ -88,7 +88,10 @@ fn content(block: &Value) -> Content {
         (Some(text), _) => Content::Text(text.into()),
         (_, Some(data)) => {
             let (source, mime_type) = (Source::Data(data.into()), inner["mimeType"].as_str().map(Into::into));
-            history::file(inner["uri"].as_str().unwrap_or("result"), Media { kind: MediaKind::Document, source, mime_type })
+            history::file(
+                inner["uri"].as_str().unwrap_or("result"),
+                Media { kind: MediaKind::Document, source, mime_type },
+            )
         }
         _ => Content::Text(block.to_string()),
     }

@@ -58,7 +58,10 @@ impl ClientHandler for Client {
     }
 
     fn get_info(&self) -> ClientConfig {
-        ClientConfig::new(ClientCapabilities::default(), Implementation::new("loquat", env!("CARGO_PKG_VERSION")))
+        ClientConfig::new(
+            ClientCapabilities::default(),
+            Implementation::new("loquat", env!("CARGO_PKG_VERSION")),
+        )
     }
 }
 
@@ -86,7 +89,11 @@ impl Server {
     }
 
     /// Dropping the future tells the server to stop.
-    pub async fn call(&self, tool: Cow<'static, str>, arguments: JsonObject) -> Result<CallToolResult, String> {
+    pub async fn call(
+        &self,
+        tool: Cow<'static, str>,
+        arguments: JsonObject,
+    ) -> Result<CallToolResult, String> {
         let failed = |cause: &str| format!("The MCP server {} {cause}.", self.config.name);
         let connection = self.connect().await.map_err(|why| {
             self.log(&why);
@@ -161,18 +168,23 @@ impl Server {
         let client = Client(Arc::clone(&self.has_changed));
         Ok(match &self.config.launch {
             Launch::Process { command, args, env, cwd } => {
-                let inherited = INHERITED.split_whitespace().filter_map(|it| Some((it, std::env::var_os(it)?)));
+                let inherited =
+                    INHERITED.split_whitespace().filter_map(|it| Some((it, std::env::var_os(it)?)));
                 let mut process = Command::new(command);
                 process.args(args).env_clear().envs(inherited).envs(env.iter().cloned()).kill_on_drop(true);
                 if let Some(cwd) = cwd {
                     process.current_dir(cwd);
                 }
-                let child = TokioChildProcess::new(process).map_err(|error| format!("cannot run {command}: {error}"))?;
+                let child = TokioChildProcess::new(process)
+                    .map_err(|error| format!("cannot run {command}: {error}"))?;
                 client.serve(child).await?
             }
             Launch::Http { url, headers } => {
-                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers.clone());
-                client.serve(StreamableHttpClientTransport::with_client(crate::http_client(url)?, config)).await?
+                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                    .custom_headers(headers.clone());
+                client
+                    .serve(StreamableHttpClientTransport::with_client(crate::http_client(url)?, config))
+                    .await?
             }
         })
     }

@@ -28,14 +28,18 @@ enum Thought {
 impl Echo {
     pub fn write(api: Api, model: &str, end: &StreamEnd, call: Option<String>) -> Option<String> {
         let thought = |part: &ContentPart| match part {
-            ContentPart::ThoughtSignature(signature) if call.is_none() => Some(Thought::Signature(signature.clone())),
+            ContentPart::ThoughtSignature(signature) if call.is_none() => {
+                Some(Thought::Signature(signature.clone()))
+            }
             ContentPart::ReasoningContent(text) => Some(Thought::Text(text.clone())),
             ContentPart::Custom(block) => Some(Thought::Redacted(block.data["data"].as_str()?.into())),
             _ => None,
         };
         let thoughts: Vec<_> = match api {
             Api::OpenAi => end.captured_reasoning_content.iter().cloned().map(Thought::Text).collect(),
-            _ => end.captured_content.iter().flat_map(|content| content.parts()).filter_map(thought).collect(),
+            _ => {
+                end.captured_content.iter().flat_map(|content| content.parts()).filter_map(thought).collect()
+            }
         };
         let is_needed = !thoughts.is_empty() || call.is_some();
         is_needed.then(|| json!(Self { model: model.into(), thoughts, call }).to_string())

@@ -24,7 +24,8 @@ const TOO_LONG: [&str; 9] = [
 ];
 const FILES: [&str; 7] = ["image", "multimodal", "vision", "pdf", "mime", "media_type", "content[].type"];
 /// An error inside a stream has no status.
-const PASSING: [&str; 6] = ["overloaded", "rate_limit", "server_error", "api_error", "unavailable", "resource_exhausted"];
+const PASSING: [&str; 6] =
+    ["overloaded", "rate_limit", "server_error", "api_error", "unavailable", "resource_exhausted"];
 const DETAIL_CHARS: usize = 300;
 
 impl Remote {
@@ -46,11 +47,14 @@ impl Remote {
                 return (FailureKind::Passing(None), format!("did not answer: {}", root_cause(error)));
             }
             Error::HttpError { body, .. }
-            | Error::WebAdapterCall { webc_error: webc::Error::ResponseFailedStatus { body, .. }, .. } => body.clone(),
+            | Error::WebAdapterCall { webc_error: webc::Error::ResponseFailedStatus { body, .. }, .. } => {
+                body.clone()
+            }
             Error::ChatResponse { body, .. } => body.to_string(),
             // This is also how the library reports that a response of OpenAI's has failed.
             Error::StreamParse { serde_error, .. } => {
-                let kind = if serde_error.is_data() { FailureKind::Lasting } else { FailureKind::Passing(None) };
+                let kind =
+                    if serde_error.is_data() { FailureKind::Lasting } else { FailureKind::Passing(None) };
                 return (kind, format!("sent no usable answer: {}", self.safe(&serde_error.to_string())));
             }
             _ => return (FailureKind::Lasting, "sent no usable answer".into()),
@@ -73,12 +77,15 @@ impl Remote {
             None if says(&PASSING) => FailureKind::Passing(None),
             _ => FailureKind::Lasting,
         };
-        let cause = status.map_or("reported an error".into(), |status| format!("answered {}", status.as_u16()));
+        let cause =
+            status.map_or("reported an error".into(), |status| format!("answered {}", status.as_u16()));
         let body: Value = body.parse().unwrap_or_default();
         let places = [&body["error"]["message"], &body["message"], &body["error"], &body["detail"]];
         match places.into_iter().find_map(Value::as_str) {
             Some(detail) => (kind, format!("{cause}: {}", self.safe(detail))),
-            None if status.is_some_and(|status| status == 404) => (kind, cause + "; check the path of its base URL"),
+            None if status.is_some_and(|status| status == 404) => {
+                (kind, cause + "; check the path of its base URL")
+            }
             None => (kind, cause),
         }
     }

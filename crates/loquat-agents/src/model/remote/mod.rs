@@ -129,6 +129,7 @@ impl Remote {
                 Some(unsent)
             }
             (Api::OpenAiResponses, None) | (Api::Gemini, Some(ReasoningEffort::Zero)) => Some(unsent),
+            (_, None) => ReasoningEffort::from_model_name(request.model).0.map(|_| ReasoningEffort::Zero),
             (_, effort) => effort,
         };
         ChatOptions {
@@ -148,15 +149,19 @@ impl Remote {
 impl Provider for Remote {
     fn reply(&self, request: &Request<'_>) -> Chunks {
         let (endpoint, auth) = self.access();
-        let target = ServiceTarget { endpoint, auth, model: ModelIden::new(self.api.adapter(), request.model) };
+        let target =
+            ServiceTarget { endpoint, auth, model: ModelIden::new(self.api.adapter(), request.model) };
         let (chat, options) = (request::build(self.api, request), self.options(request));
         let (this, mut reading) = (self.clone(), Reading::new(self.api, request.model));
         let opened = async move {
             match this.client.exec_chat_stream(target, chat, Some(&options)).await {
-                Ok(response) => response.stream.flat_map(move |event| match event {
-                    Ok(event) => stream::iter(reading.read(event)).map(Ok).left_stream(),
-                    Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
-                }).left_stream(),
+                Ok(response) => response
+                    .stream
+                    .flat_map(move |event| match event {
+                        Ok(event) => stream::iter(reading.read(event)).map(Ok).left_stream(),
+                        Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
+                    })
+                    .left_stream(),
                 Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
             }
         };

@@ -48,7 +48,8 @@ impl Reading {
 
     /// A streamed call holds all its arguments so far, as a string. Gemini's come whole, and their ids repeat.
     fn call(&mut self, call: &ToolCall, chunks: &mut Vec<Chunk>) {
-        let known = self.calls.iter().rposition(|(id, _)| *id == call.call_id && call.fn_arguments.is_string());
+        let known =
+            self.calls.iter().rposition(|(id, _)| *id == call.call_id && call.fn_arguments.is_string());
         let index = known.unwrap_or_else(|| {
             if self.calls.is_empty() && self.api == Api::Gemini {
                 self.signature = call.thought_signatures.iter().flatten().next().cloned();
@@ -81,8 +82,10 @@ impl Reading {
         };
         let count = |tokens: Option<i32>| tokens.and_then(|tokens| tokens.try_into().ok());
         let spent = end.captured_usage.clone().unwrap_or_default();
-        let (read, written) =
-            (spent.prompt_tokens_details.unwrap_or_default(), spent.completion_tokens_details.unwrap_or_default());
+        let (read, written) = (
+            spent.prompt_tokens_details.unwrap_or_default(),
+            spent.completion_tokens_details.unwrap_or_default(),
+        );
         let usage = Usage {
             provider: Api::NAMED.iter().find(|(_, api)| *api == self.api).map(|(name, _)| (*name).into()),
             model: Some(self.model.clone()),
@@ -93,6 +96,10 @@ impl Reading {
             cached_input: count(read.cached_tokens),
             cache_write_input: count(read.cache_creation_tokens),
         };
-        Some(Chunk::End { finish, usage, echo: Echo::write(self.api, &self.model, end, self.signature.take()) })
+        Some(Chunk::End {
+            finish,
+            usage,
+            echo: Echo::write(self.api, &self.model, end, self.signature.take()),
+        })
     }
 }

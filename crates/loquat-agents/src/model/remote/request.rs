@@ -11,7 +11,8 @@ use crate::model::{Call, Content, MADE_UP_CALL, Reply, Request, Turn};
 
 /// The library turns a tool of one of these names into the provider's own, which would let a client
 /// switch on searches and fetches.
-const RESERVED: [&str; 5] = ["web_search", "googleSearch", "googleSearchRetrieval", "codeExecution", "urlContext"];
+const RESERVED: [&str; 5] =
+    ["web_search", "googleSearch", "googleSearchRetrieval", "codeExecution", "urlContext"];
 const DISGUISE: &str = "_function";
 
 pub fn build(api: Api, request: &Request<'_>) -> ChatRequest {
@@ -25,7 +26,7 @@ pub fn build(api: Api, request: &Request<'_>) -> ChatRequest {
     // The others cache a repeated prefix unasked.
     if api == Api::Anthropic {
         let last = messages.pop();
-        messages.extend(last.map(|last| last.with_cache_control(CacheControl::Ephemeral)));
+        messages.extend(last.map(|last| last.with_options(CacheControl::Ephemeral)));
     }
     let tool = |tool: &loquat_core::Tool| {
         let mut schema = tool.parameters.clone().filter(Value::is_object).unwrap_or_else(|| json!({}));
@@ -76,7 +77,9 @@ fn add_reply(api: Api, model: &str, reply: &Reply, messages: &mut Vec<ChatMessag
         // An id in this form is not sent, just as Gemini sent none.
         let is_unnamed = api == Api::Gemini && call.id.starts_with(MADE_UP_CALL);
         let call_id = if is_unnamed { format!("call#{fn_name}#{index}") } else { call.id.clone() };
-        results.push(ContentPart::ToolResponse(ToolResponse::new(&call_id, result_text(call)).with_fn_name(&fn_name)));
+        results.push(ContentPart::ToolResponse(
+            ToolResponse::new(&call_id, result_text(call)).with_fn_name(&fn_name),
+        ));
         // Providers refuse a history whose arguments are no object. The result says what was wrong.
         let fn_arguments = call.arguments.parse().ok().filter(Value::is_object).unwrap_or_else(|| json!({}));
         let thought_signatures = signature.take().map(|signature| vec![signature]);
@@ -90,7 +93,8 @@ fn add_reply(api: Api, model: &str, reply: &Reply, messages: &mut Vec<ChatMessag
     let contents = reply.calls.iter().filter_map(|call| call.result.as_ref()?.as_ref().ok()).flatten();
     let mut files = contents.filter(|content| matches!(content, Content::File { .. })).peekable();
     if files.peek().is_some() {
-        messages.push(user([&Content::Text("The tools returned these files.".into())].into_iter().chain(files)));
+        messages
+            .push(user([&Content::Text("The tools returned these files.".into())].into_iter().chain(files)));
     }
 }
 
