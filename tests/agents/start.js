@@ -28,6 +28,13 @@ export function startAiSdk() {
   return start(process.execPath, [inCheckout('tests/agents/ai_sdk_agent.js')]);
 }
 
+export const MCP_SERVER = inCheckout('tests/agents/mcp_server.js');
+
+/** An MCP server on streamable HTTP. */
+export function startMcp() {
+  return start(process.execPath, [MCP_SERVER, '--http']);
+}
+
 async function start(program, args, cleanUp = () => {}, variables = {}) {
   const env = { ...process.env, LOQUAT_TOKEN: '', ...variables };
   const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
@@ -43,5 +50,5 @@ async function start(program, args, cleanUp = () => {}, variables = {}) {
   });
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
   const { href, origin, searchParams } = new URL(/http\S+/.exec(line)[0]);
-  return { url: href, origin, token: searchParams.get('token'), stop };
+  return { url: href, origin, token: searchParams.get('token'), pid: child.pid, stop };
 }

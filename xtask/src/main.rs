@@ -1,6 +1,7 @@
 //! Loquat's chores: `cargo xtask COMMAND`.
 
 mod dist;
+mod local_model;
 mod setup;
 mod shell;
 mod test;
@@ -17,10 +18,12 @@ usage: cargo xtask COMMAND
   test [--full]  install what the tests need and run every check; --full adds the slow ones
   web            build dist/web
   dist           build dist/web, the release binary and the npm tarball
+  local-model    hold a conversation in the browser with a real model under llama.cpp
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
   bench interfaces
                  measure the store in Node, the server and the CLI
+  bench model    measure what the model loop costs the server
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
@@ -37,6 +40,8 @@ fn main() -> ExitCode {
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["local-model"] => local_model::converse(),
+        ["bench", "model"] => bench_model(),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {
@@ -61,6 +66,12 @@ fn bench_beside_peers(arguments: &[&str]) -> Result<()> {
         "the benchmark is kept outside this repository, and is not at {BENCHMARK}"
     );
     bench(&[&[BENCHMARK, "--ours", "dist/web"], arguments].concat(), dist::web)
+}
+
+fn bench_model() -> Result<()> {
+    setup::node()?;
+    line("cargo build --locked --release --package loquat").run()?;
+    line("node bench/model.mjs").env("LOQUAT_BIN", shell::binary("release")).run()
 }
 
 fn bench_server() -> Result<()> {

@@ -68,24 +68,33 @@ pub fn servers() -> Result<()> {
 
 /// The S3 server, which Debian does not have.
 pub fn seaweedfs() -> Result<PathBuf> {
-    let prefix = root().join("target/seaweedfs");
-    let find = || which::which("weed").or_else(|_| which::which(prefix.join("bin/weed"))).ok();
-    let create = "micromamba create --quiet --yes --channel conda-forge seaweedfs=4.18 --prefix";
-    find()
-        .or_else(|| line(create).arg(&prefix).run().ok().and_then(|()| find()))
+    from_conda_forge("seaweedfs=4.18", "seaweedfs", "weed")
         .context("the S3 tests need SeaweedFS: put weed on the path, or micromamba to install it")
+}
+
+/// A program on the path, or else in `folder` under `target`, where `package` is installed if need be.
+pub fn from_conda_forge(package: &str, folder: &str, program: &str) -> Option<PathBuf> {
+    let prefix = root().join("target").join(folder);
+    let find = || which::which(program).or_else(|_| which::which(prefix.join("bin").join(program))).ok();
+    let create = format!("micromamba create --quiet --yes --channel conda-forge {package} --prefix");
+    find().or_else(|| line(&create).arg(&prefix).run().ok().and_then(|()| find()))
 }
 
 /// A Python that has the packages of the test agents.
 pub fn python() -> Result<PathBuf> {
-    let venv = root().join("target/venv");
+    python_with(REQUIREMENTS, "venv")
+}
+
+/// A Python in `folder` under `target` that has the packages which `requirements` lists.
+pub fn python_with(requirements: &str, folder: &str) -> Result<PathBuf> {
+    let venv = root().join("target").join(folder);
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    install(REQUIREMENTS, &venv, || {
+    install(requirements, &venv, || {
         let create = || line("python3 -m venv --clear").arg(&venv).run().ok();
         let created = create().or_else(|| apt("python3-venv").and_then(|()| create()));
         created.context("the tests need Python 3.11 or later, as python3, with its venv module")?;
         command(&python)
-            .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS])
+            .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements])
             .run()
     })?;
     Ok(python)

@@ -15,6 +15,11 @@ pub use demo::Demo;
 pub use replay::Replay;
 pub use upstream::{Upstream, http_client, install_tls};
 
+#[cfg(all(doctest, feature = "model"))]
+#[doc = include_str!("../../../docs/models.md")]
+#[doc = include_str!("../../../docs/model-tools.md")]
+struct ModelManual;
+
 fn new_id() -> String {
     uuid::Uuid::new_v4().simple().to_string()
 }

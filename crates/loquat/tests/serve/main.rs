@@ -5,6 +5,8 @@ mod attachments;
 mod config;
 mod formats;
 mod manual;
+#[cfg(feature = "model")]
+mod model;
 mod s3;
 mod sources;
 mod uploads;

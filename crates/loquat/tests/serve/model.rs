@@ -1,0 +1,67 @@
+//! The flags of `--model`. No test here starts a run with a provider's own address.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::*;
+
+const KEYS: [&str; 3] = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"];
+
+fn keyless(arguments: &[&str]) -> Command {
+    let mut command = loquat(arguments);
+    for key in KEYS {
+        command.env_remove(key);
+    }
+    command
+}
+
+#[test]
+fn a_model_that_cannot_work_is_refused_in_one_line() {
+    let faults = [
+        ("gpt-4.1", "gpt-4.1 needs a key; set OPENAI_API_KEY"),
+        ("claude-x", "claude-x needs a key; set ANTHROPIC_API_KEY"),
+        ("Gemini::x", "x needs a key; set GEMINI_API_KEY"),
+        ("llama3", "llama3: whose model is it? Give --base-url"),
+        ("other::x", "the API must be one of openai::"),
+        (r#"{"name": "x", "base-url": "secret@host"}"#, "x: the base URL must start with http://"),
+        (r#"{"name": "claude-x", "key-variable": "sk-secret"}"#, "the name of a variable"),
+        (r#"{"name": "claude-x", "thinking-levels": ["deep"]}"#, "\"deep\" is no reasoning level"),
+    ];
+    for (model, words) in faults {
+        let complaint = complaint_of(&mut keyless(&["serve", "--model", model]));
+        assert!(complaint.contains(words) && !complaint.contains("secret"), "{complaint}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_model_table_is_placed_and_shows_no_value() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let faults = [("key = 'secret'", "unknown field `key`"), ("max-output = 'secret'", "a value must be a nonzero")];
+    for (line, words) in faults {
+        fs::write(&file, format!("[[model]]\nname = 'x'\n{line}")).unwrap();
+        let complaint = complaint_of(keyless(&["serve", "--config"]).arg(file.path()));
+        assert!(complaint.contains(&format!(":1: model: {words}")) && !complaint.contains("secret"), "{complaint}");
+    }
+}
+
+#[tokio::test]
+async fn the_documented_config_file_gives_its_catalog() {
+    let sample = include_str!("../../../../docs/models.md").split("```toml").nth(1).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("loquat.toml"), sample.split("```").next().unwrap()).unwrap();
+    fs::write(folder.path().join("prompt.md"), "Be brief.").unwrap();
+    let mut command = keyless(&["serve", "--config"]);
+    let server = Server::start(command.arg(folder.path().join("loquat.toml")).env(KEYS[1], "unused"));
+
+    let answer: Value = text(server.get("/models").bearer_auth(server.token())).await.parse().unwrap();
+    let levels = ["low", "medium", "high"];
+    let expected = json!([
+        { "id": "claude-sonnet-4-5", "label": "Sonnet", "isDefault": true, "thinkingLevels": levels, "defaultThinkingLevel": "low" },
+        { "id": "gpt-5", "available": false },
+        { "id": "qwen3:8b", "label": "Qwen, on this machine" },
+    ]);
+    assert_eq!(answer["catalog"], expected);
+    let [greeting, log] = server.stop();
+    assert!(greeting.contains("Model Sonnet") && log.contains("gpt-5 is not on offer, because it needs a key; set OPENAI_API_KEY"));
+}
