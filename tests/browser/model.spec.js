@@ -46,7 +46,7 @@ test('docs/model-tools.md: "MCP servers" are listed, approved, called and shown'
   provider.script = [{ calls: [write('b.txt')] }, { calls: [write('c.txt')] }, { calls: [write('d.txt')] }, { text: 'Three notes are written.' }];
   await chat.button('Approve').click();
   await expect.poll(() => provider.results.length, { timeout: 30_000 }).toBe(2);
-  await chat.button('Deny').click();
+  await chat.button('Decline').click();
   await expect.poll(() => provider.results.length).toBe(3);
   await chat.button('Always allow in this thread').click();
   await expect(chat.answers.last()).toHaveText('Three notes are written.');

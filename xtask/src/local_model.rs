@@ -20,14 +20,14 @@ pub fn converse() -> Result<()> {
 }
 
 fn llama_server() -> Result<PathBuf> {
-    setup::from_conda_forge("llama.cpp=*=cpu*", "llama", "llama-server")
+    setup::conda("llama.cpp", "9222=cpu*", "llama-server")
         .context("it needs llama.cpp: put llama-server on the path, or micromamba to install it")
 }
 
 fn weights() -> Result<PathBuf> {
     let file = root().join("target/SmolLM2-135M-Instruct.gguf");
     if !file.exists() {
-        let python = setup::python_with("tests/agents/to_gguf.txt", "gguf-venv")?;
+        let python = setup::python_with(&["tests/agents/to_gguf.txt"], "gguf-venv")?;
         command(python).arg("tests/agents/to_gguf.py").arg(&file).run()?;
     }
     Ok(file)

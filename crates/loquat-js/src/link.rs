@@ -14,7 +14,7 @@ use crate::listeners::Topic;
 use crate::settings::Settings;
 use crate::store::{Store, Urgency};
 use crate::worker::Reading;
-use crate::{js, tasks};
+use crate::{http, js, server, tasks, transport};
 
 type Task = Box<dyn FnOnce(&Rc<Link>)>;
 
@@ -24,6 +24,8 @@ pub(crate) struct Link {
     pub store: RefCell<Rc<Store>>,
     pub settings: Settings,
     decoder: RefCell<Option<Decoder>>,
+    run_id: RefCell<String>,
+    started: u64,
     /// While the format's code is loading, the tasks that wait for it.
     held: RefCell<Option<VecDeque<Task>>>,
     /// Whether any event has come.
@@ -40,12 +42,23 @@ impl Link {
             store: RefCell::new(store.clone()),
             settings,
             decoder: RefCell::default(),
+            run_id: RefCell::default(),
+            started: js::now(),
             held: RefCell::default(),
             understood: Cell::new(false),
             spoiled: RefCell::default(),
             reading: OnceCell::new(),
             abort: OnceCell::new(),
         })
+    }
+
+    /// Sends a run's input by the transport that the settings name.
+    pub fn start(self: &Rc<Self>, input: RunInput) {
+        match self.settings.transport.clone() {
+            Some(own) => transport::start(self, own, input),
+            None if server::is_named(&self.settings.options) => server::start(self, input),
+            None => http::start(self, &input),
+        }
     }
 
     /// Runs `task` as a task, if the link is still up by then. While the format is loading, tasks wait in order.
@@ -72,6 +85,7 @@ impl Link {
         then: fn(&Rc<Self>, &Format, &RunInput),
     ) {
         self.store().chat.borrow_mut().rules = self.settings.rules(protocol);
+        self.store().chat.borrow_mut().offers_tools = js::get(&self.settings.options, "tools").is_object();
         if let Some(format) = formats::get(protocol) {
             self.set_decoder((format.decoder)(protocol), input);
             return then(self, format, input);
@@ -102,6 +116,7 @@ impl Link {
     }
 
     fn set_decoder(&self, decoder: Decoder, input: &RunInput) {
+        self.run_id.replace(input.run_id.clone());
         let decoder = decoder.answering(input).skip_raw();
         let is_observed = self.store().foremost().listeners.has(Topic::Event);
         self.decoder.replace(Some(if is_observed { decoder } else { decoder.merge_deltas() }));
@@ -209,6 +224,8 @@ impl Sink for Delivery<'_> {
                 ("protocol", &protocol.name().into()),
                 ("name", &name.into()),
                 ("data", &data.into()),
+                ("runId", &self.link.run_id.borrow().as_str().into()),
+                ("elapsed", &((js::now() - self.link.started) as u32).into()),
             ])
         });
     }

@@ -24,6 +24,8 @@ pub enum Source {
     Replay(String),
     /// The agent's host and port.
     Upstream(String),
+    /// The program and its folder.
+    Acp(String),
 }
 
 impl Source {
@@ -32,6 +34,7 @@ impl Source {
             Self::Model(name) => format!("Model {name}"),
             Self::Demo => "Scripted demo".into(),
             Self::Replay(file) => format!("Replay of {file}"),
+            Self::Acp(program) => format!("Coding agent: {program}"),
             Self::Upstream(host) => format!("Agent at {host}"),
         }
     }
@@ -52,6 +55,7 @@ pub fn page(source: &Source) -> Router {
             "Each message that you send plays the next recorded run.",
             json!(["Play the recording"]),
         ),
+        Source::Acp(_) => ("What shall we work on?", "The agent goes on if you close this page.", json!([])),
         Source::Upstream(_) | Source::Model(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }

@@ -18,7 +18,7 @@ use crate::access::variable;
 pub struct Options {
     /// Answer with this model; if repeated, the others can be chosen, and take over in order.
     /// `openai::`, `openai-responses::`, `anthropic::` or `gemini::` before it names the API
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["agent", "replay"], value_parser = entry)]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["acp", "agent", "replay"], value_parser = entry)]
     model: Vec<Entry>,
     // Parsed later, because clap would print a bad value, secrets and all.
     /// An OpenAI-compatible server, such as http://localhost:11434/v1

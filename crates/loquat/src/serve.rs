@@ -19,6 +19,7 @@ use crate::app::{self, Source};
 use crate::{assets, cli, data};
 
 pub fn run(options: cli::Serve) -> Result<()> {
+    assets::ensure_present()?;
     // These two log what providers and tools send, which may quote a key. The agent says what matters.
     let quiet = ["genai", "rmcp"].map(|library| (library, LevelFilter::OFF));
     let targets = Targets::new().with_default(LevelFilter::INFO).with_targets(quiet);
@@ -88,6 +89,9 @@ fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
             Upstream::new(url, options.protocol, headers).context("cannot set up a client for the agent")?;
         let source = Source::Upstream(upstream.name().into());
         return Ok((Box::new(upstream.remembering(options.agent_memory)), source));
+    }
+    if let Some((agent, source)) = options.acp.agent(|| data::folder(options.data.clone(), false))? {
+        return Ok((Box::new(agent), source));
     }
     if let Some(path) = &options.replay {
         let recording = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -83,10 +83,19 @@ impl Approvals {
         self.write(&path("always", thread, tool), call).await
     }
 
-    /// The call at which `tool` was allowed. A thread that lacks it is another branch, or a new thread
-    /// with the id of a deleted one.
+    /// The call at which `tool` was allowed. A thread that lacks it is on another branch.
     pub(super) async fn allowed_at(&self, thread: &str, tool: &str) -> Result<Option<String>> {
         self.read(&path("always", thread, tool)).await
+    }
+
+    pub(super) async fn forget(&self, thread: &str) {
+        self.delete(&folder(thread), |_| true).await;
+    }
+
+    /// What cannot be deleted now is left to the next sweep.
+    fn delete(&self, folder: &Path, which: fn(&ObjectMeta) -> bool) -> impl Future<Output = usize> + use<> {
+        let chosen = self.store.list(Some(folder)).try_filter(move |object| future::ready(which(object)));
+        self.store.delete_stream(chosen.map_ok(|object| object.location).boxed()).count()
     }
 
     async fn write(&self, path: &Path, value: impl Serialize) -> Result<()> {
@@ -108,15 +117,17 @@ impl Approvals {
         let mut swept = self.swept.lock().unwrap_or_else(PoisonError::into_inner);
         if swept.is_none_or(|swept| swept.elapsed() > DAY) {
             *swept = Some(Instant::now());
-            let expired =
-                self.store.list(Some(&FOLDER.into())).try_filter(|it| future::ready(is_expired(it)));
-            tokio::spawn(self.store.delete_stream(expired.map_ok(|it| it.location).boxed()).count());
+            tokio::spawn(self.delete(&FOLDER.into(), is_expired));
         }
     }
 }
 
+fn folder(thread: &str) -> Path {
+    Path::from(format!("{FOLDER}/{}", hash(thread)))
+}
+
 fn path(kind: &str, thread: &str, name: &str) -> Path {
-    Path::from(format!("{FOLDER}/{}.{kind}", hash(&json!([thread, name]).to_string())))
+    Path::from(format!("{}/{}.{kind}", folder(thread), hash(name)))
 }
 
 fn make_private(folder: &std::path::Path) -> io::Result<()> {

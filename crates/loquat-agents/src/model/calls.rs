@@ -1,7 +1,7 @@
 //! What becomes of each call: it is answered at once, runs, or waits for the client.
 
 use futures_util::{StreamExt, stream};
-use loquat_core::{CANCELLED_CALL, Entity, Event, EventKind, Interrupt, Metadata};
+use loquat_core::{CANCELLED_CALL, CHOICES, Entity, Event, EventKind, Interrupt, Metadata};
 use serde_json::{Value, json};
 
 use super::approvals::Pending;
@@ -99,10 +99,11 @@ impl Run {
         match (self.toolbox.kind(&call.name).cloned(), parse(&call.arguments)) {
             (None, _) => fail(unknown(&call.name)),
             (_, Err(why)) => fail(why),
-            (Some(Kind::Server(tool)), Ok(arguments)) if !tool.needs_approval => Plan::Run(tool, arguments),
-            (Some(Kind::Server(tool)), Ok(arguments)) => {
-                self.seek_approval(call, tool, arguments).await.unwrap_or_else(unrecorded)
-            }
+            (Some(Kind::Server(tool)), Ok(arguments)) => match tool.check(arguments) {
+                Err(why) => fail(why),
+                Ok(arguments) if !tool.needs_approval => Plan::Run(tool, arguments),
+                Ok(arguments) => self.seek_approval(call, tool, arguments).await.unwrap_or_else(unrecorded),
+            },
             (Some(Kind::Frontend), _) => self.leave_to_client(call),
             _ => Plan::Answer(self.call_surfaces(call).map(|text| vec![Content::Text(text)])),
         }
@@ -169,7 +170,7 @@ impl Run {
             id: pending.interrupt,
             reason: "tool_call".into(),
             tool_call_id: Some(call.id.clone()),
-            metadata: Some(Metadata::from_iter([("loquat.choices".into(), choices)])),
+            metadata: Some(Metadata::from_iter([(CHOICES.into(), choices)])),
             ..Interrupt::default()
         });
         Plan::Wait

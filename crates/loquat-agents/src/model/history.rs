@@ -134,8 +134,8 @@ fn contents(parts: Vec<Part>) -> impl Iterator<Item = Content> {
     parts.into_iter().filter_map(|Part { body, details }| match body {
         Body::Text(text) if !text.trim().is_empty() => Some(Content::Text(text)),
         Body::Media(media) => {
-            let name =
-                noted(details.get().map(|details| &details.opaque), "filename").and_then(Value::as_str);
+            let name = noted(details.get().map(|details| &details.opaque), loquat_core::FILE_NAME)
+                .and_then(Value::as_str);
             Some(file(name.unwrap_or("attachment"), *media))
         }
         _ => None,

@@ -177,4 +177,9 @@ impl Agent for ModelAgent {
     fn catalog(&self, _: Option<&str>) -> BoxFuture<'_, Catalog> {
         Box::pin(self.0.models.catalog())
     }
+
+    fn forget(&self, thread_id: &str) -> BoxFuture<'_, ()> {
+        let thread = thread_id.to_owned();
+        Box::pin(async move { self.0.approvals.forget(&thread).await })
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use loquat_core::schema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -51,8 +52,8 @@ impl From<Value> for Output {
 }
 
 impl Tool {
-    /// `parameters` is the JSON Schema that the model is shown. Arguments that are not an `A` fail the
-    /// call, as does an error or a panic in `handler`. Its future is dropped when the run is stopped.
+    /// `parameters` is the JSON Schema that the model is shown. Arguments that break it or are not an `A`
+    /// fail the call, as does an error or a panic in `handler`. Its future is dropped when the run is stopped.
     ///
     /// Providers take a `name` of up to 64 letters, digits, `_` and `-`.
     pub fn new<A, F, O>(
@@ -90,6 +91,16 @@ impl Tool {
         Self { label: Some(label.into()), ..self }
     }
 
+    /// The arguments, if they fit its schema. Nobody is asked to approve a call that cannot work.
+    pub(super) fn check(&self, arguments: Value) -> Result<Value, String> {
+        let fault = self
+            .definition
+            .parameters
+            .as_ref()
+            .and_then(|rules| schema::check(rules, &arguments, &Host).err());
+        fault.map_or(Ok(arguments), |fault| Err(format!("The arguments are wrong: {fault}.")))
+    }
+
     pub(super) async fn run(self, arguments: Value, caller: Caller) -> Outcome {
         let work = AssertUnwindSafe(async { (self.handler)(arguments, caller).await }).catch_unwind();
         let mut outcome = work.await.unwrap_or_else(|_| Err("The tool crashed.".into()));
@@ -105,6 +116,19 @@ impl Tool {
             }
         }
         outcome
+    }
+}
+
+struct Host;
+
+impl schema::Dialect for Host {
+    /// A pattern that cannot be read is left to the tool.
+    fn matches(&self, pattern: &str, text: &str) -> bool {
+        regex_lite::Regex::new(pattern).ok().is_none_or(|pattern| pattern.is_match(text))
+    }
+
+    fn show(&self, value: &Value) -> String {
+        value.to_string()
     }
 }
 

@@ -1,7 +1,8 @@
 //! Approvals, where the client supplies the history.
 
-use loquat_agents::model::{Approvals, ModelAgent};
+use loquat_agents::model::{Approvals, ModelAgent, Tool};
 use loquat_core::{Body, Conversation, Resume, Role, RunInput, RunStatus};
+use loquat_server::Agent;
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, call, say};
@@ -140,4 +141,24 @@ async fn the_model_goes_on_only_when_every_call_is_answered() {
     client.conversation.push(result("call_locate2", "Graz"));
     client.run(&agent).await;
     assert_eq!(mock.results(), [r#"{"n":1}"#, r#"{"n":2}"#, "Graz"]);
+}
+
+#[tokio::test]
+async fn deleting_a_thread_deletes_its_records() {
+    let (mock, folder) = (Mock::openai([call("pay", "{}"), say("No.")]).await, tempfile::tempdir().unwrap());
+    let agent = mock.agent().with_tool(echo("pay").0.with_approval());
+    let agent = agent.with_approvals(Approvals::local(&folder).unwrap());
+    let mut client = Client::asking(&agent, "Pay").await;
+    agent.forget("thread").await;
+    client.answer(&agent, json!({ "approved": true })).await;
+    assert_eq!(mock.results(), [NOT_PENDING]);
+}
+
+#[tokio::test]
+async fn nobody_is_asked_about_arguments_that_break_the_schema() {
+    let mock = Mock::openai([call("pay", r#"{"to":"bob"}"#), say("Sorry.")]).await;
+    let schema = json!({ "properties": { "to": { "pattern": "^[A-Z]" } } });
+    let pay = Tool::new("pay", "", schema, |arguments: Value, _| async { Ok(arguments) });
+    Client::asking(&mock.agent().with_tool(pay.with_approval()), "Pay").await;
+    assert_eq!(mock.results(), ["Error: The arguments are wrong: /to must match ^[A-Z]."]);
 }

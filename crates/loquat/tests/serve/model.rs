@@ -37,11 +37,15 @@ fn a_model_that_cannot_work_is_refused_in_one_line() {
 #[test]
 fn a_fault_in_a_model_table_is_placed_and_shows_no_value() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let faults = [("key = 'secret'", "unknown field `key`"), ("max-output = 'secret'", "a value must be a nonzero")];
+    let faults =
+        [("key = 'secret'", "unknown field `key`"), ("max-output = 'secret'", "a value must be a nonzero")];
     for (line, words) in faults {
         fs::write(&file, format!("[[model]]\nname = 'x'\n{line}")).unwrap();
         let complaint = complaint_of(keyless(&["serve", "--config"]).arg(file.path()));
-        assert!(complaint.contains(&format!(":1: model: {words}")) && !complaint.contains("secret"), "{complaint}");
+        assert!(
+            complaint.contains(&format!(":1: model: {words}")) && !complaint.contains("secret"),
+            "{complaint}"
+        );
     }
 }
 
@@ -63,5 +67,8 @@ async fn the_documented_config_file_gives_its_catalog() {
     ]);
     assert_eq!(answer["catalog"], expected);
     let [greeting, log] = server.stop();
-    assert!(greeting.contains("Model Sonnet") && log.contains("gpt-5 is not on offer, because it needs a key; set OPENAI_API_KEY"));
+    assert!(
+        greeting.contains("Model Sonnet")
+            && log.contains("gpt-5 is not on offer, because it needs a key; set OPENAI_API_KEY")
+    );
 }
