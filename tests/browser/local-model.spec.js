@@ -41,8 +41,8 @@ test('a real model answers, stops, remembers, and outlasts its context window', 
     return chat.answers.last().textContent();
   }
 
-  expect(await ask('My name is Ada. What is the capital of France?')).toContain('Paris');
-  expect(await ask('What is my name?')).toContain('Ada');
+  expect(await ask('What is the capital of France?')).toContain('Paris');
+  expect(await ask('And of Spain?')).toMatch(/capital.*Madrid/);
 
   await chat.submit('Write a long story about a dragon.');
   await expect(chat.answers.nth(2)).toContainText(/(\w+\W+){8}/);

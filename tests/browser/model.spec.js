@@ -96,10 +96,8 @@ test('docs/model-tools.md: "Widgets" draw a form, whose values the model is told
 
 test('a busy provider shows a status, the chosen model answers, and its question is a card', async ({ provider, openApp }) => {
   const chat = await openApp('--model', '{"name": "deep", "label": "Deep One", "thinking-levels": ["low", "high"]}');
-  await chat.element.getByRole('button', { name: /scripted/ }).click();
-  await chat.element.getByText('Deep One').click();
-  await chat.element.getByText('high').click();
-  await chat.page.keyboard.press('Escape');
+  await part(chat.element, 'model-chip').click();
+  for (const name of ['Deep One', 'high']) await chat.element.getByRole('radio', { name, exact: true }).click();
   provider.script = [
     { status: 429 },
     { text: 'One thing first.', calls: [['ask_user', { questions: [{ prompt: 'Where?', options: ['Pot', 'Wall'] }] }]] },

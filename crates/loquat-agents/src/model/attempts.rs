@@ -12,7 +12,7 @@ use loquat_core::Extension;
 
 use super::run::Run;
 use super::window::{BYTES_PER_TOKEN, fit, has_files, size};
-use super::{Chunk, Chunks, Failure, FailureKind, Model, Request};
+use super::{Chunk, Chunks, Failure, FailureKind, Request};
 
 /// A provider that asks for a longer wait is not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -65,14 +65,11 @@ impl Run {
                 Err(failure) => failure,
             };
             tracing::error!(model = self.model.option.id, "{}", failure.message);
-            let Some(next) = self.fallbacks.pop_front() else {
-                if failures.is_empty() {
-                    return Err(failure);
-                }
-                failures.push(format!("{}: {}", self.model.label(), failure.message));
-                return Err(Failure { message: failures.join(" "), ..failure });
-            };
             failures.push(format!("{}: {}", self.model.label(), failure.message));
+            let Some(next) = self.fallbacks.pop_front() else {
+                let message = if failures.len() == 1 { failure.message } else { failures.join(" ") };
+                return Err(Failure { message, kind: failure.kind });
+            };
             self.out.status(format!("Switching to {}", next.label()), None);
             (self.level, self.model) = (next.option.default_thinking_level.clone(), next);
             (self.has_status, self.reads_files) = (true, true);
@@ -83,17 +80,18 @@ impl Run {
         let key = (self.input.thread_id.clone(), self.model.option.id.clone());
         let known = self.setup.learned.sizes().get(&key).copied().unwrap_or_else(|| self.room());
         let mut limits = Limits { bytes: known, reads_files: self.reads_files };
-        let (mut attempt, mut refused_size) = (1, usize::MAX);
+        let (mut attempt, mut refused_size, mut refusal) = (1, usize::MAX, String::new());
         loop {
             let fitted = fit(&self.turns, limits.bytes, limits.reads_files);
             let (sent, sent_files, losses) = (size(&fitted.turns), has_files(&fitted.turns), fitted.losses());
             if sent >= refused_size {
-                let message = "The message and the tools do not fit in the model's context window.".into();
+                let message =
+                    format!("The message and the tools do not fit in the context window. {refusal}");
                 return Err(Failure { kind: FailureKind::Lasting, message });
             }
             let chunks = self.model.provider.reply(&Request {
                 model: &self.model.name,
-                system: &self.system(&self.model, fitted.is_partial()),
+                system: &self.system(fitted.is_partial()),
                 turns: &fitted.turns,
                 tools: if self.model.takes_tools { &self.toolbox.definitions } else { &[] },
                 thinking_level: self.level.as_deref(),
@@ -114,7 +112,10 @@ impl Run {
                 Err(failure) => failure,
             };
             match failure.kind {
-                FailureKind::TooLong => (refused_size, limits.bytes) = (sent, sent.min(limits.bytes) / 3 * 2),
+                FailureKind::TooLong => {
+                    (refused_size, refusal) = (sent, failure.message);
+                    limits.bytes = sent.min(limits.bytes) / 3 * 2;
+                }
                 FailureKind::Files if sent_files => limits.reads_files = false,
                 FailureKind::Passing(asked)
                     if attempt < self.setup.attempts && asked <= Some(LONGEST_WAIT) =>
@@ -131,8 +132,8 @@ impl Run {
         }
     }
 
-    fn system(&self, model: &Model, is_partial: bool) -> String {
-        let tools = if model.takes_tools { self.toolbox.surfaces.instructions() } else { String::new() };
+    fn system(&self, is_partial: bool) -> String {
+        let tools = if self.model.takes_tools { self.toolbox.surfaces.instructions() } else { String::new() };
         let parts = [self.setup.system.trim(), tools.trim(), if is_partial { PARTIAL } else { "" }];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
@@ -147,9 +148,7 @@ impl Run {
                 + tool.parameters.as_ref().map_or(0, |it| it.to_string().len())
         };
         let tools: usize = self.toolbox.definitions.iter().filter(|_| self.model.takes_tools).map(tool).sum();
-        (window - reply)
-            .saturating_mul(BYTES_PER_TOKEN)
-            .saturating_sub(self.system(&self.model, true).len() + tools)
+        (window - reply).saturating_mul(BYTES_PER_TOKEN).saturating_sub(self.system(true).len() + tools)
     }
 }
 

@@ -91,8 +91,10 @@ fn say(turns: &mut Vec<Turn>, mut contents: Vec<Content>) {
 }
 
 fn add_reply(turns: &mut Vec<Turn>, parts: Vec<Part>) {
-    let goes_on =
-        |turn: &mut Turn| turn.as_reply().is_some_and(|it| it.calls.iter().all(|call| call.result.is_none()));
+    // Text that followed a reply's calls is stored after their results.
+    let is_open =
+        |reply: &mut Reply| reply.calls.is_empty() || reply.calls.iter().any(|call| call.result.is_none());
+    let goes_on = |turn: &mut Turn| turn.as_reply().is_some_and(is_open);
     let mut reply = match turns.pop_if(goes_on) {
         Some(Turn::Model(reply)) => reply,
         _ => Reply::default(),

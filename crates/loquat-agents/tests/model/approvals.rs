@@ -5,7 +5,7 @@ use loquat_core::{Body, Conversation, Resume, Role, RunInput, RunStatus};
 use loquat_server::Agent;
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, call, say};
+use crate::mock::{Ending, Mock, call, say};
 use crate::tools::{frontend, result};
 use crate::{Client, echo};
 
@@ -161,4 +161,16 @@ async fn nobody_is_asked_about_arguments_that_break_the_schema() {
     let pay = Tool::new("pay", "", schema, |arguments: Value, _| async { Ok(arguments) });
     Client::asking(&mock.agent().with_tool(pay.with_approval()), "Pay").await;
     assert_eq!(mock.results(), ["Error: The arguments are wrong: /to must match ^[A-Z]."]);
+}
+
+#[tokio::test]
+async fn text_after_the_calls_does_not_hide_one_that_waits() {
+    let frame = |delta: Value| format!("data: {}\n\n", json!({ "choices": [{ "delta": delta }] }));
+    let rest = (frame(json!({ "content": "May I?" })) + "data: [DONE]\n\n").leak();
+    let mock =
+        Mock::openai([call("echo", "{}").call("pay", "{}").ending(Ending::With(rest)), say("Paid.")]).await;
+    let agent = mock.agent().with_tool(echo("echo").0).with_tool(echo("pay").0.with_approval());
+    Client::asking(&agent, "Pay").await.answer(&agent, json!({ "approved": true })).await;
+    assert_eq!(mock.results(), ["{}", "{}"]);
+    assert_eq!(mock.last()["messages"][1]["content"], "May I?");
 }

@@ -108,7 +108,11 @@ async fn a_window_that_nothing_fits_is_a_clear_error() {
     let mock = Mock::openai([]).await;
     *mock.window.lock().unwrap() = 10;
     let client = Client::asking(&mock.agent(), &"long ".repeat(1000)).await;
-    assert_eq!(client.error(), "The message and the tools do not fit in the model's context window.");
+    assert!(
+        client
+            .error()
+            .starts_with("The message and the tools do not fit in the context window. The provider")
+    );
 }
 
 #[tokio::test]
