@@ -1,5 +1,7 @@
 //! What becomes of each call: it is answered at once, runs, or waits for the client.
 
+use std::sync::Arc;
+
 use futures_util::{StreamExt, stream};
 use loquat_core::{CANCELLED_CALL, CHOICES, Entity, Event, EventKind, Interrupt, Metadata};
 use serde_json::{Value, json};
@@ -17,7 +19,7 @@ const NOT_PENDING: &str = "The call was not run, because no approval was pending
 
 enum Plan {
     Answer(Outcome),
-    Run(Tool, Value),
+    Run(Arc<Tool>, Value),
     Wait,
 }
 
@@ -112,7 +114,7 @@ impl Run {
     async fn seek_approval(
         &mut self,
         call: &Call,
-        tool: Tool,
+        tool: Arc<Tool>,
         arguments: Value,
     ) -> object_store::Result<Plan> {
         let (approvals, thread) = (&self.setup.approvals, &self.input.thread_id);

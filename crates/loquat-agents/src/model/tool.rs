@@ -101,7 +101,7 @@ impl Tool {
         fault.map_or(Ok(arguments), |fault| Err(format!("The arguments are wrong: {fault}.")))
     }
 
-    pub(super) async fn run(self, arguments: Value, caller: Caller) -> Outcome {
+    pub(super) async fn run(&self, arguments: Value, caller: Caller) -> Outcome {
         let work = AssertUnwindSafe(async { (self.handler)(arguments, caller).await }).catch_unwind();
         let mut outcome = work.await.unwrap_or_else(|_| Err("The tool crashed.".into()));
         match &mut outcome {

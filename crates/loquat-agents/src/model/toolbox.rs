@@ -1,6 +1,7 @@
 //! The tools of one run, by name.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use loquat_a2ui::tools::{DESCRIBE, SurfaceTools};
 use loquat_core::RunInput;
@@ -10,7 +11,7 @@ use super::{Setup, Tool, builtin};
 
 #[derive(Clone)]
 pub enum Kind {
-    Server(Tool),
+    Server(Arc<Tool>),
     /// The client runs it.
     Frontend,
     Ask,
@@ -58,7 +59,7 @@ impl Toolbox {
         };
         // The names of an MCP server are its own even while it is down.
         let frontend = input.tools.iter().filter(|tool| is_name(&tool.name) && !setup.mcp.owns(&tool.name));
-        let all = (server.map(|tool| (Kind::Server(tool.clone()), tool.definition)))
+        let all = (server.map(|tool| (Kind::Server(Arc::new(tool.clone())), tool.definition)))
             .chain(setup.builtins.ask.then(|| (Kind::Ask, builtin::ask_user())))
             .chain(setup.builtins.followups.then(|| (Kind::Followups, builtin::suggest_followups())))
             .chain(surfaces.definitions().into_iter().map(surface))
