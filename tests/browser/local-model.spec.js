@@ -33,9 +33,10 @@ test.setTimeout(900_000);
 test('a real model answers, stops, remembers, and outlasts its context window', async ({ chat, llama }) => {
   const isWorking = async () => (await (await fetch(`${llama}/slots`)).json())[0].is_processing;
   async function ask(text) {
-    const before = await chat.bubbles.count();
+    const answers = async () => (await chat.snapshot()).messages.filter(({ role }) => role === 'assistant');
+    const before = (await answers()).length;
     await chat.submit(text);
-    await expect(chat.bubbles).toHaveCount(before + 1);
+    await expect.poll(answers).toHaveLength(before + 1);
     await expect(chat.stopButton).toBeHidden();
     await expect(chat.alert).toHaveCount(0);
     return chat.answers.last().textContent();
@@ -55,7 +56,6 @@ test('a real model answers, stops, remembers, and outlasts its context window', 
   await expect(chat.answers.nth(2)).toHaveText(partial);
 
   const notes = Array.from({ length: 150 }, (_, number) => `Note ${number} is empty.`).join(' ');
-  await ask(`${notes}\n\nWhat is the capital of Italy? Answer in one word.`);
-  await expect(chat.transcript).toContainText('the first 3 exchanges were left out');
-  await expect(chat.answers.last()).toContainText(/Rome/i);
+  expect(await ask(`${notes}\n\nWhat is the capital of Italy? Answer in one word.`)).toMatch(/Rome/i);
+  await usual(chat.transcript).toContainText('the first 3 exchanges were left out');
 });
