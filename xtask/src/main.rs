@@ -30,6 +30,7 @@ usage: cargo xtask COMMAND
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
   bench wrappers measure what React and Angular add to the element
+  bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
   bench model    measure what the model loop costs the server
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
         ["dist"] => dist::all(),
         ["bench", "formats"] => bench(&["bench/formats.mjs"], dist::web),
         ["bench", "wrappers"] => bench(&["bench/wrappers.mjs"], dist::npm),
+        ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
         ["local-model"] => local_model::converse(),
         ["bench", "model"] => bench_model(),

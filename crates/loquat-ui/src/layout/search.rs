@@ -12,10 +12,9 @@ use web_sys::Element;
 
 use crate::context::Context;
 use crate::dom::{self, Listener};
-use crate::icons::Icon;
+use crate::icons::{Icon, LENS};
 use crate::strings::Say;
 
-const LENS: &str = "M7 11.5a4.5 4.5 0 1 0 0-9 4.5 4.5 0 0 0 0 9m3.3-1.2 3.2 3.2";
 /// Typing has paused once it has been quiet this long.
 const PAUSE_MILLIS: u64 = 150;
 /// How many characters of a snippet are shown before its first match, so that this is in view.
@@ -116,6 +115,9 @@ impl Search {
             let open =
                 dom::action_button(&dom::part(&self.list, "li", "thread"), "thread-title", "open-thread", "");
             dom::set(&open, "value", &js::text(hit, "threadId"));
+            if let Some(key) = js::get(hit, "key").as_string() {
+                dom::set(&open, "data-message", &key);
+            }
             let title = Some(js::text(hit, "title")).filter(|title| !title.is_empty());
             let title = title.unwrap_or_else(|| context.say(Say::NewChat));
             dom::set(&dom::words(&open, "span", "clipped", &title), "dir", "auto");
