@@ -1,4 +1,5 @@
 // `--model` with MCP servers, as AG-UI's own client sees it on `POST /agent`.
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { HttpAgent } from '@ag-ui/client';
 import { expect } from '@playwright/test';
@@ -7,6 +8,8 @@ import { MCP_SERVER, startMcp } from '../agents/start.js';
 import { credentials, test as base } from './fixture.js';
 
 const STDIO = { command: process.execPath, args: [MCP_SERVER] };
+
+const statusOf = (pid) => spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout.trim();
 
 const test = base.extend({
   provider: async ({ start }, use) => use(await start(Provider.start())),
@@ -63,6 +66,17 @@ test('a server that dies or freezes fails the call, and the next call starts it 
   await expect(() => expect(() => process.kill(pids[1], 0)).toThrow('ESRCH')).toPass();
 });
 
+test('a server that hangs does not outlive Loquat', async ({ provider, serve }) => {
+  const { loquat, call, about } = await serve({ s: { ...STDIO, autoApprove: true } });
+  const { pid } = await about();
+  const calling = call('s__freeze').catch(() => {});
+  await expect.poll(() => provider.script.length).toBe(1);
+  await expect.poll(() => statusOf(pid)).not.toBe('');
+  loquat.stop();
+  await calling;
+  await expect.poll(() => statusOf(pid)).toMatch(/^Z|^$/);
+});
+
 test('a server inherits no secret that it was not given', async ({ serve }) => {
   const variables = { OPENAI_API_KEY: 'for-the-provider', GIVEN: 'yes' };
   const { about } = await serve({ s: { ...STDIO, autoApprove: ['about'], env: { ITS_OWN: '${GIVEN}-${UNSET:-no}' } } }, variables);
@@ -79,7 +93,7 @@ test('an approval outlasts a crash of the server, and counts once', async ({ pro
   before.loquat.stop();
 
   const { client } = await serve(servers);
-  for (const result of ['Error: "No"', 'Error: The call was not run, because no approval was pending for it.']) {
+  for (const result of ['Error: "No"', 'Error: No approval is pending for this call. If it was approved before, it may have run.']) {
     provider.script = [{ text: 'Done.' }];
     client.setMessages(before.client.messages);
     await client.runAgent({ resume: [{ interruptId, status: 'resolved', payload: { approved: true } }] });

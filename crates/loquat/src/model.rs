@@ -171,6 +171,10 @@ impl Options {
             Url::parse(base_url.unwrap_or(home)).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.context("the base URL must start with http:// or https://")?;
 
+        // A provider's key goes to no other model's server unasked, and never across a network in the clear.
+        let is_private =
+            url.scheme() == "https" || matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+        let usual_variable = if entry.base_url.is_none() && is_private { usual_variable } else { "" };
         let key_name = entry.key_variable.as_deref().unwrap_or(usual_variable);
         ensure!(
             key_name.chars().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_'),

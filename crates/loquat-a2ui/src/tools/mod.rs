@@ -176,6 +176,11 @@ impl SurfaceTools {
         })
     }
 
+    /// Whether a surface has been shown in this run.
+    pub fn has_shown(&self) -> bool {
+        self.shown > 0
+    }
+
     /// For the end of the run: marks a placeholder as failed, if the model gave up on it.
     pub fn finish(&mut self) -> Option<Event> {
         let content = json!({

@@ -35,6 +35,10 @@ impl Learned {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn forget(&self, thread: &str) {
+        self.sizes().retain(|(known, _), _| known != thread);
+    }
+
     fn note(&self, key: (String, String), bytes: usize) {
         let mut sizes = self.sizes();
         if sizes.len() >= MOST_THREADS_REMEMBERED {
@@ -81,9 +85,15 @@ impl Run {
         let known = self.setup.learned.sizes().get(&key).copied().unwrap_or_else(|| self.room());
         let mut limits = Limits { bytes: known, reads_files: self.reads_files };
         let (mut attempt, mut refused_size, mut refusal) = (1, usize::MAX, String::new());
+        // What a file takes is a guess, so its refusal says little of the window.
+        let mut blames_files = false;
         loop {
             let fitted = fit(&self.turns, limits.bytes, limits.reads_files);
             let (sent, sent_files, losses) = (size(&fitted.turns), has_files(&fitted.turns), fitted.losses());
+            if sent >= refused_size && sent_files {
+                (limits, refused_size) = (Limits { bytes: known, reads_files: false }, usize::MAX);
+                continue;
+            }
             if sent >= refused_size {
                 let message =
                     format!("The message and the tools do not fit in the context window. {refusal}");
@@ -99,7 +109,7 @@ impl Run {
             });
             let failure = match first_chunk(chunks).await {
                 Ok(chunks) => {
-                    if limits.bytes < known {
+                    if limits.bytes < known && !blames_files {
                         self.setup.learned.note(key, limits.bytes);
                     }
                     if std::mem::take(&mut self.has_status) {
@@ -114,6 +124,7 @@ impl Run {
             match failure.kind {
                 FailureKind::TooLong => {
                     (refused_size, refusal) = (sent, failure.message);
+                    blames_files |= sent_files;
                     limits.bytes = sent.min(limits.bytes) / 3 * 2;
                 }
                 FailureKind::Files if sent_files => limits.reads_files = false,

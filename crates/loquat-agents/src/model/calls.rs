@@ -15,7 +15,7 @@ use crate::new_id;
 
 const CALLS_AT_ONCE: usize = 16;
 const ALWAYS: &str = "always";
-const NOT_PENDING: &str = "The call was not run, because no approval was pending for it.";
+const NOT_PENDING: &str = "No approval is pending for this call. If it was approved before, it may have run.";
 
 enum Plan {
     Answer(Outcome),
@@ -139,7 +139,9 @@ impl Run {
         };
         let answer = self.input.resume.iter().find(|answer| answer.interrupt_id == pending.interrupt);
         if answer.is_none() && !has_moved_on {
-            return Ok(self.ask(call, pending));
+            // Another branch may have recorded a call of this id, which the card would not show.
+            let is_same = pending.tool == call.name && parse(&pending.arguments) == parse(&call.arguments);
+            return Ok(if is_same { self.ask(call, pending) } else { fail(NOT_PENDING) });
         }
         if !approvals.settle(thread, &call.id, &pending).await? {
             return Ok(fail(NOT_PENDING));

@@ -179,6 +179,7 @@ impl Agent for ModelAgent {
     }
 
     fn forget(&self, thread_id: &str) -> BoxFuture<'_, ()> {
+        self.0.learned.forget(thread_id);
         let thread = thread_id.to_owned();
         Box::pin(async move { self.0.approvals.forget(&thread).await })
     }

@@ -158,8 +158,8 @@ impl Run {
             Finish::Length => "The answer was cut off at the model's length limit.".into(),
             Finish::Stopped(reason) => format!("The provider stopped the answer ({reason:.80})."),
             Finish::Complete if reply.calls.is_empty() => {
-                // After its calls have spoken for it, a model may have nothing to add.
-                if !reply.text.trim().is_empty() || matches!(self.turns.last(), Some(Turn::Model(_))) {
+                // After a surface has spoken for it, a model may have nothing to add.
+                if !reply.text.trim().is_empty() || self.toolbox.surfaces.has_shown() {
                     return Ok(false);
                 }
                 "The model gave no answer.".into()

@@ -34,6 +34,10 @@ pub fn fit(turns: &[Turn], room: usize, reads_files: bool) -> Fitted<'_> {
             start = at;
         }
     }
+    // A short question is little use without the long exchange that it is about.
+    let earlier = turns[..start].iter().rposition(|turn| matches!(turn, Turn::User(_)));
+    let has_room = |&at: &usize| size(&turns[start..]).max(measure(&turns[at..], SHORTEST_TEXT)) < room / 2;
+    start = earlier.filter(has_room).unwrap_or(start);
     let dropped = turns[..start].iter().filter(|turn| matches!(turn, Turn::User(_))).count();
     let mut fitted = Fitted { turns: turns[start..].into(), dropped, is_shortened: false, lost_files: false };
     if !reads_files && has_files(&fitted.turns) {
@@ -93,6 +97,11 @@ impl Fitted<'_> {
 }
 
 pub fn size(turns: &[Turn]) -> usize {
+    measure(turns, usize::MAX)
+}
+
+/// The size if no text that can be shortened were longer than `longest`.
+fn measure(turns: &[Turn], longest: usize) -> usize {
     let own = |turn: &Turn| match turn {
         Turn::User(_) => TURN_BYTES,
         Turn::Model(reply) => {
@@ -104,7 +113,9 @@ pub fn size(turns: &[Turn]) -> usize {
             TURN_BYTES + reply.text.len() + calls.sum::<usize>()
         }
     };
-    let content = |content: &Content| if let Content::Text(text) = content { text.len() } else { FILE_BYTES };
+    let content = |content: &Content| {
+        if let Content::Text(text) = content { text.len().min(longest) } else { FILE_BYTES }
+    };
     turns.iter().map(own).chain(contents(turns).map(content)).sum()
 }
 

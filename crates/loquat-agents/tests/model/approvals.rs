@@ -9,7 +9,8 @@ use crate::mock::{Ending, Mock, call, say};
 use crate::tools::{frontend, result};
 use crate::{Client, echo};
 
-const NOT_PENDING: &str = "Error: The call was not run, because no approval was pending for it.";
+const NOT_PENDING: &str =
+    "Error: No approval is pending for this call. If it was approved before, it may have run.";
 
 impl Client {
     fn asked(&self) -> Vec<String> {
@@ -173,4 +174,15 @@ async fn text_after_the_calls_does_not_hide_one_that_waits() {
     Client::asking(&agent, "Pay").await.answer(&agent, json!({ "approved": true })).await;
     assert_eq!(mock.results(), ["{}", "{}"]);
     assert_eq!(mock.last()["messages"][1]["content"], "May I?");
+}
+
+#[tokio::test]
+async fn a_card_is_never_shown_for_the_call_of_another_branch() {
+    let mock = Mock::openai([call("pay", r#"{"sum":1}"#), call("pay", r#"{"sum":9}"#), say("No.")]).await;
+    let (tool, ran) = echo("pay");
+    let agent = mock.agent().with_tool(tool.with_approval());
+    let mut first = Client::asking(&agent, "Pay").await;
+    Client::asking(&agent, "Pay").await;
+    first.answer(&agent, json!({ "approved": true })).await;
+    assert_eq!((mock.results(), ran.lock().unwrap().len()), (vec![NOT_PENDING.into()], 0));
 }

@@ -129,4 +129,24 @@ async fn an_image_does_not_end_the_thread_of_a_model_that_cannot_see() {
 async fn an_empty_answer_is_said() {
     let client = Client::asking(&Mock::openai([say("\n\n")]).await.agent(), "Hi").await;
     assert_eq!(client.turn(), ["Notice: The model gave no answer."]);
+    let agent = Mock::openai([call("echo", "{}"), say("")]).await.agent().with_tool(echo("echo").0);
+    assert_eq!(Client::asking(&agent, "Hi").await.turn()[2], "Notice: The model gave no answer.");
+}
+
+#[tokio::test]
+async fn a_file_too_large_for_the_window_costs_only_itself() {
+    let (mock, mut client) = (Mock::openai([say("Too large.")]).await, with_history(9));
+    *mock.window.lock().unwrap() = 8000;
+    client.conversation.push(with_file("application/pdf", Source::Data("AAAA".repeat(9000))));
+    client.run(&mock.agent()).await;
+    assert_eq!((client.turn().len(), mock.last().to_string().matches("Question ").count()), (2, 9));
+}
+
+#[tokio::test]
+async fn a_short_question_keeps_the_long_message_that_it_is_about() {
+    let mock = Mock::openai([say("Read."), say("Yes.")]).await;
+    *mock.window.lock().unwrap() = 8000;
+    let agent = mock.agent();
+    Client::asking(&agent, &"The report. ".repeat(2000)).await.ask(&agent, "Is it good?").await;
+    assert!(["The report.", "Read.", "Is it good?"].iter().all(|it| mock.last().to_string().contains(it)));
 }

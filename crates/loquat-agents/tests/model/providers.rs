@@ -299,3 +299,13 @@ async fn listed_models_are_offered_and_can_be_chosen() {
         assert!(body["model"] == "listed" || uri.path().contains("/listed:"));
     }
 }
+
+#[tokio::test]
+async fn a_provider_that_will_not_show_reasoning_is_asked_without() {
+    for (api, asking) in [(Api::OpenAiResponses, "summary"), (Api::Gemini, "includeThoughts")] {
+        let mock = Mock::start(api, [refuse(400, "Reasoning summaries are not available"), say("Hi.")]).await;
+        assert_eq!(Client::asking(&mock.agent(), "Hi").await.turn(), ["Assistant: Hi."]);
+        let asked: Vec<_> = mock.requests().iter().map(|body| body.to_string().contains(asking)).collect();
+        assert_eq!(asked, [true, false]);
+    }
+}

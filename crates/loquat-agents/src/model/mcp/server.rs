@@ -14,10 +14,11 @@ use rmcp::service::{NotificationContext, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{ClientHandler, RoleClient, ServiceError, ServiceExt};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
 use super::config::{Config, Launch};
+use crate::acp::process::watch_over;
 use crate::model::text::one_line;
 
 /// `npx` may have to install the server first.
@@ -50,11 +51,15 @@ struct Listed {
     is_current: bool,
 }
 
-struct Client(Arc<AtomicBool>);
+struct Client {
+    has_changed: Arc<AtomicBool>,
+    /// Ends the server, and all that it started, once it is dropped or this process is gone.
+    warden: Option<Child>,
+}
 
 impl ClientHandler for Client {
     async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.0.store(true, Ordering::Relaxed);
+        self.has_changed.store(true, Ordering::Relaxed);
     }
 
     fn get_info(&self) -> ClientConfig {
@@ -165,7 +170,7 @@ impl Server {
     }
 
     async fn launch(&self) -> Result<Connection, Box<dyn Error + Send + Sync>> {
-        let client = Client(Arc::clone(&self.has_changed));
+        let mut client = Client { has_changed: Arc::clone(&self.has_changed), warden: None };
         Ok(match &self.config.launch {
             Launch::Process { command, args, env, cwd } => {
                 let inherited =
@@ -175,8 +180,10 @@ impl Server {
                 if let Some(cwd) = cwd {
                     process.current_dir(cwd);
                 }
-                let child = TokioChildProcess::new(process)
-                    .map_err(|error| format!("cannot run {command}: {error}"))?;
+                client.warden = watch_over(&mut process)?;
+                let spawned =
+                    TokioChildProcess::builder(process).process_tree_cleanup(client.warden.is_none()).spawn();
+                let (child, _) = spawned.map_err(|error| format!("cannot run {command}: {error}"))?;
                 client.serve(child).await?
             }
             Launch::Http { url, headers } => {

@@ -97,6 +97,17 @@ impl Remote {
     }
 }
 
+pub fn refuses_reasoning(error: &Error) -> bool {
+    match error {
+        Error::WebStream { error, .. } => error.downcast_ref().is_some_and(refuses_reasoning),
+        Error::HttpError { status, body, .. } if *status == 400 => {
+            let body = body.to_lowercase();
+            ["reasoning", "encrypted", "thinking"].iter().any(|sign| body.contains(sign))
+        }
+        _ => false,
+    }
+}
+
 fn retry_after(error: &Error) -> Option<Duration> {
     let seconds = error.headers()?.get("retry-after")?.to_str().ok()?.trim().parse().ok()?;
     Duration::try_from_secs_f64(seconds).ok()

@@ -11,10 +11,11 @@ mod request;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, ready};
+use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt, stream};
 use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ReasoningEffort};
+use genai::chat::{ChatOptions, ChatRequest, ChatStreamEvent, ReasoningEffort};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{Client, ModelIden, ServiceTarget};
 use reqwest::Url;
@@ -115,6 +116,23 @@ impl Remote {
         (Endpoint::from_owned(self.url.to_string()), AuthData::from_single(key))
     }
 
+    async fn open(
+        &self,
+        model: &str,
+        chat: ChatRequest,
+        options: &ChatOptions,
+    ) -> BoxStream<'static, genai::Result<ChatStreamEvent>> {
+        let (endpoint, auth) = self.access();
+        let target = ServiceTarget { endpoint, auth, model: ModelIden::new(self.api.adapter(), model) };
+        match self.client.exec_chat_stream(target, chat, Some(options)).await {
+            // `Start` comes before the request is even sent.
+            Ok(response) => {
+                response.stream.skip_while(|it| ready(matches!(it, Ok(ChatStreamEvent::Start)))).boxed()
+            }
+            Err(error) => stream::iter([Err(error)]).boxed(),
+        }
+    }
+
     fn options(&self, request: &Request<'_>) -> ChatOptions {
         let level = request.thinking_level;
         let mut extra = json!({});
@@ -148,22 +166,23 @@ impl Remote {
 
 impl Provider for Remote {
     fn reply(&self, request: &Request<'_>) -> Chunks {
-        let (endpoint, auth) = self.access();
-        let target =
-            ServiceTarget { endpoint, auth, model: ModelIden::new(self.api.adapter(), request.model) };
-        let (chat, options) = (request::build(self.api, request), self.options(request));
-        let (this, mut reading) = (self.clone(), Reading::new(self.api, request.model));
+        let (chat, mut options) = (request::build(self.api, request), self.options(request));
+        let (this, model) = (self.clone(), request.model.to_owned());
         let opened = async move {
-            match this.client.exec_chat_stream(target, chat, Some(&options)).await {
-                Ok(response) => response
-                    .stream
-                    .flat_map(move |event| match event {
-                        Ok(event) => stream::iter(reading.read(event)).map(Ok).left_stream(),
-                        Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
-                    })
-                    .left_stream(),
-                Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
+            // These two must be asked for their reasoning, which not every model or account may see.
+            let spare = matches!(this.api, Api::OpenAiResponses | Api::Gemini).then(|| chat.clone());
+            let (mut first, mut rest) = this.open(&model, chat, &options).await.into_future().await;
+            if let (Some(chat), Some(Err(error))) = (spare, &first)
+                && failure::refuses_reasoning(error)
+            {
+                options.capture_reasoning_content = Some(false);
+                (first, rest) = this.open(&model, chat, &options).await.into_future().await;
             }
+            let mut reading = Reading::new(this.api, &model);
+            stream::iter(first).chain(rest).flat_map(move |event| match event {
+                Ok(event) => stream::iter(reading.read(event)).map(Ok).left_stream(),
+                Err(error) => stream::iter([Err(this.failure(&error))]).right_stream(),
+            })
         };
         opened.flatten_stream().boxed()
     }
