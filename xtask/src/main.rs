@@ -33,6 +33,7 @@ usage: cargo xtask COMMAND
   bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
+  bench logs     measure export and view on long logs, beside jq
   bench model    measure what the model loop costs the server
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
@@ -59,6 +60,7 @@ fn main() -> ExitCode {
         ["bench", "wrappers"] => bench(&["bench/wrappers.mjs"], dist::npm),
         ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),
         ["local-model"] => local_model::converse(),
         ["bench", "model"] => bench_model(),
         ["bench", "server"] => bench_server(),

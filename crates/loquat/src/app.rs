@@ -27,6 +27,11 @@ pub enum Source {
     Replay(String),
     /// The agent's host and port.
     Upstream(String),
+    /// The path of `view`, and the id of its log unless it is a folder.
+    Logs {
+        name: String,
+        only: Option<String>,
+    },
     /// The program and its folder.
     Acp(String),
 }
@@ -39,6 +44,7 @@ impl Source {
             Self::Replay(file) => format!("Replay of {file}"),
             Self::Acp(program) => format!("Coding agent: {program}"),
             Self::Upstream(host) => format!("Agent at {host}"),
+            Self::Logs { name, .. } => name.clone(),
         }
     }
 }
@@ -62,12 +68,22 @@ pub fn page(source: &Source) -> Router {
         Source::Upstream(_) | Source::Model(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
+        Source::Logs { .. } => ("Nothing here yet", "A run shows as soon as its log is written.", json!([])),
+    };
+    let (script, attributes) = match source {
+        Source::Demo => ("demo.js", "rail".into()),
+        Source::Logs { only: None, .. } => ("view.js", "rail".into()),
+        Source::Logs { only: Some(id), .. } => {
+            ("loquat.js", format!("thread=\"{}\"", encode_double_quoted_attribute(id)))
+        }
+        _ => ("loquat.js", "rail".into()),
     };
     let page = format!(
         include_str!("../app/index.html"),
         source = encode_text(&source.label()),
         prompts = encode_double_quoted_attribute(&prompts.to_string()),
-        script = if matches!(source, Source::Demo) { "demo.js" } else { "loquat.js" },
+        script = script,
+        attributes = attributes,
         heading = heading,
         note = note,
     );
@@ -90,6 +106,7 @@ pub fn statics() -> Router {
         ("/app.css", include_str!("../app/app.css")),
         ("/app.js", include_str!("../app/app.js")),
         ("/demo.js", include_str!("../app/demo.js")),
+        ("/view.js", include_str!("../app/view.js")),
         ("/icon.svg", include_str!("../app/icon.svg")),
     ];
     files.into_iter().fold(gallery::routes(), static_file)

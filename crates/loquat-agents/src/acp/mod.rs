@@ -6,7 +6,7 @@ mod opening;
 mod options;
 mod past;
 mod pool;
-mod process;
+pub(crate) mod process;
 mod prompt;
 mod records;
 mod session;
