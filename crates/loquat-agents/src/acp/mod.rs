@@ -6,10 +6,13 @@ mod opening;
 mod options;
 mod past;
 mod pool;
-pub(crate) mod process;
+mod process;
 mod prompt;
 mod records;
 mod session;
+
+#[cfg(feature = "model")]
+pub(crate) use process::watch_over;
 
 use std::io;
 use std::path::{Path, PathBuf};

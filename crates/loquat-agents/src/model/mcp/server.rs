@@ -18,7 +18,7 @@ use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
 use super::config::{Config, Launch};
-use crate::acp::process::watch_over;
+use crate::acp::watch_over;
 use crate::model::text::one_line;
 
 /// `npx` may have to install the server first.
