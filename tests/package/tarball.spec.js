@@ -29,7 +29,7 @@ test('every entry can be imported on a server, where React renders the attribute
     console.log(renderToString(h(Chat, { endpoint: '/a', allowUrls: '/b', rail: true, open: false, headers: { key: 'secret' } }, h(Count))));
     renderToString(h(ChatProvider, {}, h(Chat), h(Count)));
   `);
-  expect([stdout, stderr]).toEqual(['<loquat-chat endpoint="/a" allow-urls="/b" rail="">0</loquat-chat>\n', '']);
+  expect([stdout, stderr]).toEqual(['<loquat-chat allow-urls="/b" rail="">0</loquat-chat>\n', '']);
 });
 
 test('the manifest has every event that the elements send, and types for what they take', async ({ project }) => {
@@ -63,4 +63,12 @@ test('both wrappers have every element, and the stand-in for a snapshot is an em
   expect(angular).toEqual(expect.arrayContaining(names));
   expect(react).toEqual(expect.arrayContaining(names.map((name) => name.replace('Loquat', '').replace('Provider', 'ChatProvider'))));
   expect(standIn).toEqual({ ...empty, threadId: '', loading: true });
+});
+
+test('a store and its snapshot have the members that are declared', async ({ project }) => {
+  const declarations = await readFile(join(project.package, 'esm/src/core.d.ts'), 'utf8');
+  const declared = (type) => new RegExp(`^export type ${type} = \\{$(.*?)^\\};`, 'ms').exec(declarations)[1].match(/(?<=^ {4})\w+/gm).toSorted();
+  const store = await (await project.import('loquat/core')).createStore({});
+  expect(Object.keys(store).filter((name) => !/^(__|free$|constructor$)/.test(name)).toSorted()).toEqual(declared('Store'));
+  expect(Object.keys(store.snapshot()).toSorted()).toEqual(declared('Snapshot'));
 });

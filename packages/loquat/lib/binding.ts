@@ -11,7 +11,8 @@ export const NAMES: readonly string[] = [...OBJECTS, ...FLAGS, ...TEXTS, 'text']
 /** The attributes on which an element starts a conversation of its own. */
 export const STARTING = ['endpoint', 'server', 'persist', 'thread'];
 
-export const namesAgent = ({ endpoint, server, transport }: Values) => Boolean(endpoint || server || transport);
+const agentOf = ({ endpoint, server, transport }: Values): unknown => transport || server || endpoint;
+export const namesAgent = (values: Values) => Boolean(agentOf(values));
 
 const join = (parts: any[]) => Object.assign({}, ...parts);
 
@@ -34,6 +35,7 @@ const MERGES: Record<string, (parts: any[]) => unknown> = {
 /** The settings of one element, which may come from several components. */
 export class Binding {
   element: LoquatProvider | undefined;
+  #agent: unknown;
   readonly #layers = new Map<object, Values>();
   readonly #applied = new Map<string, unknown[]>();
   readonly #waiting: ((element: LoquatProvider) => void)[] = [];
@@ -46,8 +48,9 @@ export class Binding {
     for (const call of this.#waiting.splice(0)) call(this.element);
   }
 
-  get hasAgent() {
-    return [...this.#layers.values()].some(namesAgent);
+  /** Whether a chat with these settings shows this conversation. What was said to one agent must not go to that of the next route. */
+  admits(chat: Values, hasAgent = [...this.#layers.values()].some(namesAgent)) {
+    return !namesAgent(chat) || (!hasAgent && (this.#agent ??= agentOf(chat)) === agentOf(chat));
   }
 
   set(source: object, values: Values) {
@@ -129,4 +132,13 @@ export function awaitStore(element: LoquatProvider, take: (source: Source, store
 }
 
 /** Whether a conversation has no shared state yet. */
-export const isBlank = (state: unknown) => state === undefined || state === null || (state.constructor === Object && Object.keys(state).length === 0);
+const isBlank = (state: unknown) => state === undefined || state === null || (state.constructor === Object && Object.keys(state).length === 0);
+
+export const orInitial = <State>(state: unknown, initial: State) => (isBlank(state) ? initial : (state as State));
+
+export const lacksState = ({ state, loading }: Pick<Snapshot, 'state' | 'loading'>) => !loading && isBlank(state);
+
+/** Gives a thread its first state, unless it has or is loading one. */
+export function initialise(store: Store, initial: unknown) {
+  if (lacksState(store.snapshot()) && !isBlank(initial)) store.setState(initial);
+}
