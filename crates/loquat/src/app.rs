@@ -20,6 +20,9 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 /// Where the answers come from.
 pub enum Source {
     Demo,
+    /// The default model's name.
+    #[cfg_attr(not(feature = "model"), expect(dead_code))]
+    Model(String),
     /// The file's name.
     Replay(String),
     /// The agent's host and port.
@@ -36,6 +39,7 @@ pub enum Source {
 impl Source {
     pub fn label(&self) -> String {
         match self {
+            Self::Model(name) => format!("Model {name}"),
             Self::Demo => "Scripted demo".into(),
             Self::Replay(file) => format!("Replay of {file}"),
             Self::Acp(program) => format!("Coding agent: {program}"),
@@ -61,7 +65,7 @@ pub fn page(source: &Source) -> Router {
             json!(["Play the recording"]),
         ),
         Source::Acp(_) => ("What shall we work on?", "The agent goes on if you close this page.", json!([])),
-        Source::Upstream(_) => {
+        Source::Upstream(_) | Source::Model(_) => {
             ("How can I help?", "Chats are saved, and an answer goes on if you close this page.", json!([]))
         }
         Source::Logs { .. } => ("Nothing here yet", "A run shows as soon as its log is written.", json!([])),

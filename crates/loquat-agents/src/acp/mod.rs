@@ -11,6 +11,9 @@ mod prompt;
 mod records;
 mod session;
 
+#[cfg(feature = "model")]
+pub(crate) use process::watch_over;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

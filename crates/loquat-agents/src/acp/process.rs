@@ -39,7 +39,7 @@ impl Process {
 /// Puts the command in the group of a shell which ends that group when its input closes. The system
 /// closes it however this process ends, so no handler has to run.
 #[cfg(unix)]
-fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
+pub fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
     let warden = Command::new("/bin/sh")
         .args(["-c", "trap '' HUP INT TERM; read _; kill -s TERM 0; sleep 1; kill -s KILL 0"])
         .process_group(0)
@@ -52,7 +52,7 @@ fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
 }
 
 #[cfg(not(unix))]
-fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
+pub fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
     command.kill_on_drop(true);
     Ok(None)
 }
