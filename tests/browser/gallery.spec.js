@@ -2,6 +2,8 @@ import AxeBuilder from '@axe-core/playwright';
 import { startLoquat } from '../agents/start.js';
 import { expect, test } from './support/test.js';
 
+test.use({ viewport: { width: 1300, height: 700 }, contextOptions: { reducedMotion: 'reduce' } });
+
 let loquat;
 test.beforeAll(async () => void (loquat = await startLoquat()));
 test.afterAll(() => loquat.stop());
@@ -20,11 +22,13 @@ test('the gallery shows every element and each scene, accessibly, and fetches no
     window.defined = [];
     customElements.define = (name, element) => window.defined.push(name) && define(name, element);
   });
-  // A scene is played once it nears the viewport.
-  await page.setViewportSize({ width: 1300, height: 30_000 });
   await page.goto(`${loquat.origin}/gallery`);
   await expect(page.locator('article').first()).toBeVisible();
-  await expect.poll(() => page.locator('.pair > *').evaluateAll(lacking), { timeout: 40_000 }).toEqual([]);
+  // A scene is played once it nears the viewport.
+  for (const pair of await page.locator('.pair').all()) {
+    await pair.evaluate((element) => element.scrollIntoView());
+    await expect.configure({ soft: true }).poll(() => pair.locator('> *').evaluateAll(lacking), { intervals: [30, 100] }).toEqual([]);
+  }
   expect(await page.evaluate(() => window.defined.filter((name) => !document.querySelector(name)))).toEqual([]);
   expect(foreign).toEqual([]);
   expect(await page.evaluate(() => document.activeElement.localName)).toBe('body');

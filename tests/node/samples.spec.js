@@ -17,7 +17,7 @@ const COMMANDS = [
   [/^cargo run --release\b/, 'xtask/src/installs.rs, which builds and starts the same'],
   [/^cargo run --package loquat-example-axum\b/, 'examples/axum/tests'],
   [/^python3 (agent\.py|-m pip install -r requirements\.txt)/, 'tests/browser/python-example.spec.js'],
-  [/^npm (install|ci|start|run)\b/, 'the tests of the examples'],
+  [/^(cd examples\/\w+$|npm (install|start|run dev)\b)/, 'tests/package/examples.full.js'],
 ];
 /** Its commands say how figures were measured. Benchmarks take too long for CI. */
 const BENCHMARKS = 'docs/performance.md';

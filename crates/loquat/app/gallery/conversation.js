@@ -85,6 +85,7 @@ export const conversation = {
     { title: 'Folded, once the answer has come', height: 290, shows: '[part~=thinking]', set: { tools }, events: [...STEPS, say(ANSWER), FINISH] },
     {
       title: 'Many steps, one of them open', tag: 'thinking', height: 500, shows: 'pre', set: { tools }, press: ['[part~=tool] button'],
+      act: (_, element) => appearance(element, '[part~=earlier]:not([hidden])'),
       events: ['Tanaka', 'Oliver', 'Algerie', 'Peluche', 'Coppertone', 'Champagne', 'Vista'].map((name) => call('profile', { name }, `${name} ripens in May`)),
     },
     {

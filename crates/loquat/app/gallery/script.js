@@ -89,7 +89,8 @@ function transportOf(scene, afterwards) {
     capabilities: { cancel: 'disconnect', branches: true },
     async streamTurn(_, onFrame, signal) {
       const events = script ?? [say('In **late spring**, a few weeks before the cherries.'), FINISH];
-      if (script) setTimeout(afterwards);
+      // Events are drawn in batches.
+      if (script) setTimeout(afterwards, 150);
       script = undefined;
       if (events[0] instanceof Error) throw events[0];
       for (const event of [{ type: 'RUN_STARTED', ...RUN }, ...events]) if (event !== CUT) onFrame(event);
