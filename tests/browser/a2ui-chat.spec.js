@@ -120,13 +120,15 @@ test('docs/a2ui.md: "Actions" works', async ({ chat, agent, page }) => {
   show(await chat.ask(), [START]).finish();
   await chat.idle();
   await field(chat).fill('Ada');
-  await chat.button('Book').press('Enter');
+  await chat.button('Book').dblclick();
   const run = await agent.next();
   const { role, content } = run.input.messages.at(-1);
   expect([role, JSON.parse(content)]).toEqual(['developer', { type: 'a2ui_form_response', surfaceId: 's', context: { who: 'Ada' } }]);
   run.say('Booked').finish();
   await expect(chat.answers).toHaveText('Booked');
   await expect(chat.bubbles).toHaveCount(1);
+  await chat.idle();
+  expect(agent.runs).toHaveLength(2);
 });
 
 test('docs/a2ui.md: "Your own catalog" works', async ({ chat, page }) => {
@@ -156,6 +158,8 @@ test("the demo's form is answered in place, with a component of the page", async
     const chat = new Chat(page.locator('loquat-chat'));
     await page.getByRole('button', { name: 'Check in for my flight' }).click();
     await page.getByLabel('Passenger').fill('Ada');
+    // Only the page's own tool knows this flight.
+    await expect(surfaces(chat)).toContainText('Vienna → Valencia');
     await page.getByLabel('Aisle').check();
     await chat.button('Check in').click();
     await expect(page.locator('.boarding-pass')).toHaveText(/Ada is checked in.*14C/);

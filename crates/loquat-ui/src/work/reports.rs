@@ -46,7 +46,7 @@ enum More {
 
 enum Body {
     Lines(Sheet),
-    Markdown(MarkdownView),
+    Markdown(Box<MarkdownView>),
 }
 
 impl Line {
@@ -68,7 +68,7 @@ fn session(place: &Place, parent: &Element, session: Session) -> Line {
     dom::words(&title, "span", "label clipped", json::clip(&name));
     session.model.inspect(|model| drop(dom::words(&title, "span", "tag clipped", json::clip(model))));
     let tokens = |count: Option<u64>| {
-        count.map(|count| (words::compact(context, count), words::count(context, ["", "{n}", "{n}"], count)))
+        count.map(|count| (words::compact(context, count), words::exact(context, count)))
     };
     let plain = |text: Option<String>| text.map(|text| (text, String::new()));
     let list = dom::child(&line.element, "dl", "");
@@ -172,7 +172,7 @@ impl Widget for Line {
             More::Markdown(text) => {
                 let mut view = MarkdownView::new(place.context, parent);
                 view.update(text, false, true);
-                Body::Markdown(view)
+                Body::Markdown(Box::new(view))
             }
         });
         if let Body::Lines(sheet) = body {
