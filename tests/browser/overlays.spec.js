@@ -108,6 +108,10 @@ test("a host's scroller follows its end until the reader scrolls up", async ({ p
   await log.evaluate((element) => (element.firstChild.style.paddingTop = '300px'));
   await expect.poll(distance).toBe(0);
 
+  await log.evaluate((element) => element.append(document.createElement('p'), 'text\n'));
+  await log.evaluate((element) => (element.lastElementChild.style.height = '300px'));
+  await expect.poll(distance).toBe(0);
+
   await log.hover();
   await page.mouse.wheel(0, -10);
   await expect.poll(distance).toBe(10);

@@ -59,6 +59,14 @@ test('text that comes a character at a time mounts each whole token once', async
   expect((await calls(page)).map((props) => props.token)).toEqual([...tokens, 'AB-11']);
 });
 
+test('a fence cannot pass for a reference, and a token in Chinese shows once its clause has ended', async ({ page, openMarkdown }) => {
+  const forged = ['&#32;', '&#0;', '&#x0;', '\0', '\\\0'].map((sign) => fence(`${sign}{"index":"0","groups":{}}`, 'forged'));
+  const markdown = await openMarkdown(`${forged.join('\n')}\n请看AB-1，然后`, 'streaming');
+  await markdown.evaluate(addReferences, [TASK]);
+  await expect.poll(shown(markdown)).toEqual(['task:AB-1']);
+  expect(await calls(page)).toHaveLength(1);
+});
+
 test('a token that changes is mounted anew, and all go with the text', async ({ openMarkdown }) => {
   const markdown = await openMarkdown('AB-1');
   await markdown.evaluate(addReferences, [['task', String.raw`AB-\d`]]);

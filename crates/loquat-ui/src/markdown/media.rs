@@ -83,6 +83,10 @@ impl MediaView {
         dom::set(&media, if tag == "img" { "alt" } else { "aria-label" }, description);
         dom::set(&media, "referrerpolicy", "no-referrer");
         dom::toggle(&media, "controls", tag != "img");
+        if url.protocol() == "data:" && tag != "img" {
+            // Inline data may be a playlist that names other addresses, whatever type it claims.
+            dom::set(&media, "preload", "none");
+        }
         if enlarges {
             dom::set_all(&media, &[("data-lightbox", ""), ("tabindex", "0")]);
         }

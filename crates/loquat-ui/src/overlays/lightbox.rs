@@ -6,6 +6,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use loquat_js::js;
+use loquat_js::tasks::Timer;
 use wasm_bindgen::JsValue;
 use web_sys::{Element, Event};
 
@@ -14,9 +15,7 @@ use crate::context::language_of;
 use crate::dom::{self, Listener};
 use crate::icons;
 use crate::strings::is_german;
-
-/// A host's key, the English and the German.
-type Words = [&'static str; 3];
+use crate::words::Words;
 
 const NAME: Words = ["lightbox", "Picture", "Bild"];
 const CLOSE: Words = ["lightboxClose", "Close", "Schließen"];
@@ -27,6 +26,7 @@ const ZOOM: Words = ["lightboxZoom", "Actual size", "Originalgröße"];
 const EXPAND: &str = "M9.5 2.5h4v4m0-4L9 7M6.5 13.5h-4v-4m0 4L7 9";
 /// Pictures belong together up to the nearest of these.
 const GROUPS: &str = "[data-lightbox-group], .row";
+const WATCH_MILLIS: u64 = 1000;
 
 thread_local! {
     static OPEN: RefCell<Option<Rc<Lightbox>>> = const { RefCell::new(None) };
@@ -82,6 +82,7 @@ struct Lightbox {
     zoom: Element,
     images: Vec<JsValue>,
     index: Cell<usize>,
+    timer: RefCell<Option<Timer>>,
     _listeners: [Listener; 3],
     _stage: Stage,
 }
@@ -122,11 +123,22 @@ impl Lightbox {
             zoom,
             images,
             index: Cell::new(index),
+            timer: RefCell::default(),
             _stage: stage,
         });
         lightbox.step(0);
+        lightbox.watch();
         js::call_method(&lightbox.dialog, "showModal", &[]).ok()?;
         Some(lightbox)
+    }
+
+    /// A dialog that leaves the page with its chat sends no `close`.
+    fn watch(self: &Rc<Self>) {
+        if self.dialog.is_connected() {
+            self.timer.replace(Some(Timer::method(WATCH_MILLIS, self, Self::watch)));
+        } else {
+            OPEN.take();
+        }
     }
 
     /// Moves by some pictures, around the ends.

@@ -8,7 +8,7 @@ use js_sys::{Function, Reflect};
 use loquat_js::js;
 use loquat_js::tasks::Callback;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Element, Event, ResizeObserver};
+use web_sys::{Element, Event, Node, ResizeObserver};
 
 use super::{elements, number};
 use crate::dom::{self, Listener};
@@ -34,11 +34,11 @@ struct Stuck {
 pub fn start(element: &Element) {
     stop(element);
     let stuck = Rc::new_cyclic(|this: &Weak<Stuck>| {
-        let calling = |method: fn(&Stuck)| {
+        let calling = |method: fn(&Stuck, &JsValue)| {
             let this = this.clone();
-            Callback::new(move |_| this.upgrade().iter().for_each(|this| method(this)))
+            Callback::new(move |records| this.upgrade().iter().for_each(|this| method(this, &records)))
         };
-        let (resized, mutated) = (calling(Stuck::keep_up), calling(Stuck::watch_children));
+        let (resized, mutated) = (calling(|this, _| this.keep_up()), calling(Stuck::mutated));
         let class: Function = js::get(&js_sys::global(), "MutationObserver").unchecked_into();
         Stuck {
             element: element.clone(),
@@ -57,7 +57,8 @@ pub fn start(element: &Element) {
     let all = js::object(&[("childList", yes), ("characterData", yes), ("subtree", yes)]);
     let _ = js::call_method(&stuck.mutations, "observe", &[element, &all]);
     stuck.go_to_end();
-    stuck.watch_children();
+    stuck.watch(&js::get(element, "children"));
+    stuck.watch_frame();
     STUCK.with_borrow_mut(|all| all.push(stuck));
 }
 
@@ -74,15 +75,31 @@ pub fn stop(element: &Element) {
 }
 
 impl Stuck {
-    /// Observing anew reports once before the next paint, so many mutations cost one layout.
-    fn watch_children(&self) {
-        let Some(sizes) = &self.sizes else { return };
-        sizes.disconnect();
-        sizes.observe(&self.element);
-        let whole = js::strings(&[("box", Some("border-box"))]);
-        for child in elements(&js::get(&self.element, "children")) {
-            let _ = js::call_method(sizes, "observe", &[&child, &whole]);
+    fn mutated(&self, records: &JsValue) {
+        let own = js::items(records)
+            .into_iter()
+            .filter(|record| js::get(record, "target") == JsValue::from(&self.element));
+        for record in own {
+            ["removedNodes", "addedNodes"].iter().for_each(|list| self.watch(&js::get(&record, list)));
         }
+        self.watch_frame();
+    }
+
+    /// Watches the size of those of `nodes` that are child elements, and no longer of the others.
+    fn watch(&self, nodes: &JsValue) {
+        let Some(sizes) = &self.sizes else { return };
+        let whole = js::strings(&[("box", Some("border-box"))]);
+        for node in elements(nodes).iter().filter(|node| node.node_type() == Node::ELEMENT_NODE) {
+            let is_child = node.parent_element().as_ref() == Some(&self.element);
+            let _ = js::call_method(sizes, if is_child { "observe" } else { "unobserve" }, &[node, &whole]);
+        }
+    }
+
+    /// Observing anew reports once before the next paint, so many mutations cost one layout.
+    fn watch_frame(&self) {
+        let Some(sizes) = &self.sizes else { return };
+        sizes.unobserve(&self.element);
+        sizes.observe(&self.element);
     }
 
     fn keep_up(&self) {

@@ -47,7 +47,8 @@ pub fn block(context: &Context, document: &Document, index: usize, nodes: &mut V
 fn unsettled(source: &str) -> &str {
     let open = source.strip_suffix(']').unwrap_or(source);
     let bracket = open.rfind(['[', ']', '\n']).filter(|at| open[*at..].starts_with('['));
-    let settled = source[..bracket.unwrap_or(source.len())].trim_end_matches(|c: char| !c.is_whitespace());
+    let ends_word = |c: char| c.is_whitespace() || "。、，；：！？」』）".contains(c);
+    let settled = source[..bracket.unwrap_or(source.len())].trim_end_matches(|c| !ends_word(c));
     &source[settled.len()..]
 }
 

@@ -14,8 +14,8 @@ use crate::dom;
 use crate::hosted::Hosted;
 
 /// A reference travels in the tree as a [`Code`] whose text is the token. Its language is this, which
-/// no fence's can hold, and then JSON: the matcher's index and the named groups.
-pub const SIGN: &str = " ";
+/// no fence's can hold even as an entity, and then JSON: the matcher's index and the named groups.
+pub const SIGN: &str = "\0";
 
 pub struct References {
     /// Rewrites the nodes of the block at an index.
@@ -36,7 +36,7 @@ pub fn prepare(host: &Element) {
 }
 
 fn mount(context: &Context, reference: &Code) -> Hosted {
-    let found = js::parse(&reference.language);
+    let found = js::parse(reference.language.strip_prefix(SIGN).unwrap_or_default());
     let matcher = js::get(&context.setting("references"), &js::text(&found, "index"));
     let token = JsValue::from(&reference.text);
     let (id, groups) = (js::get(&matcher, "id"), js::get(&found, "groups"));
