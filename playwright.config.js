@@ -11,6 +11,8 @@ export default defineConfig({
   outputDir: 'target/playwright',
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
+  // Most tests wait more than they work.
+  workers: '100%',
   timeout: 60_000,
   expect: { timeout: 10_000 },
   use: {
