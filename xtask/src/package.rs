@@ -21,10 +21,7 @@ pub fn all(arguments: &[&str]) -> Result<()> {
 
     let stage = root().join("crates/loquat").join(PREBUILT);
     write_tree(&stage, &files)?;
-    let packaged =
-        line("cargo package --locked --workspace --allow-dirty --exclude xtask --exclude loquat-example-*")
-            .args(arguments)
-            .run();
+    let packaged = line("cargo package --locked --workspace --allow-dirty").args(arguments).run();
     fs::remove_dir_all(stage)?;
     packaged
 }
