@@ -1,16 +1,18 @@
 // A scripted agent on the Agent Client Protocol. A prompt's first word names what it does.
-// Arguments: a folder for its sessions, without which it cannot load them, and `locked` to demand a sign-in.
+// Arguments: a folder for its sessions, without which it cannot load them, and a quirk:
+// `locked` and `lazy` demand a sign-in, for a session and for a prompt; `late` replays after its reply;
+// `resumeless` fails to resume; `busy` fails to load; `broken` opens no session, and logs each attempt.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, readFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, openSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 
-const [store, lock] = process.argv.slice(2);
+const [store, quirk] = process.argv.slice(2);
 const chosen = { model: 'swift', thought_level: 'low', mode: 'ask' };
 const offered = { model: ['swift', 'deep'], thought_level: ['low', 'high'], mode: ['ask', 'plan', 'auto'] };
 const waiting = new Map();
-let [sessionId, cancelled, isLocked] = [undefined, undefined, lock === 'locked'];
+let [sessionId, cancelled, hasKey] = [];
 
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const text = (words) => ({ type: 'text', text: words });
@@ -46,6 +48,10 @@ async function edit(toolCallId) {
   const { outcome } = (await ask('session/request_permission', { toolCall: { toolCallId }, options })).result;
   if (outcome.optionId?.startsWith('allow')) update('tool_call_update', { toolCallId, status: 'completed', rawOutput: 'Written' });
   return outcome.optionId ?? outcome.outcome;
+}
+
+function demandKey(when) {
+  if (quirk === when && !hasKey) throw Object.assign(new Error('No key'), { code: -32000 });
 }
 
 async function file(method, params) {
@@ -85,6 +91,28 @@ const scripts = {
     say('Too late.');
     return { stopReason: 'cancelled' };
   },
+  async persist([path]) {
+    await scripts.wait();
+    const { error } = await ask('fs/write_text_file', { path, content: 'late' });
+    keep('user_message_chunk', { content: text(error?.message ?? 'written') });
+  },
+  async risk() {
+    await edit('a');
+    process.exit(1);
+  },
+  async chatter() {
+    update('tool_call', { toolCallId: 'build', title: 'Build' });
+    const edited = edit('a');
+    await new Promise((resolve) => process.once('SIGUSR2', resolve) && appendFileSync('pid', String(process.pid)));
+    for (let count = 0; count < 10_500; count++) tell('agent_message_chunk', { content: text('.') });
+    for (let count = 0; count < 10_500; count++) tell('usage_update', {});
+    update('tool_call_update', { toolCallId: 'build', status: 'completed', rawOutput: 'Built' });
+    await ask('fs/write_text_file', { path: 'said', content: '' });
+    await edited;
+  },
+  tty() {
+    openSync('/dev/tty');
+  },
   hang() {
     say(String(process.pid));
     return new Promise(() => {});
@@ -114,20 +142,30 @@ const methods = {
     protocolVersion: 1,
     agentInfo: { name: 'scripted', title: 'Scripted agent', version: '1' },
     authMethods: [{ id: 'key', name: 'Use a key' }],
-    agentCapabilities: store ? { loadSession: true, sessionCapabilities: { list: {} }, promptCapabilities: { image: true, embeddedContext: true } } : {},
+    agentCapabilities: store ? { loadSession: true, sessionCapabilities: { list: {}, resume: quirk === 'resumeless' ? {} : null }, promptCapabilities: { image: true, embeddedContext: true } } : {},
   }),
-  authenticate: ({ methodId }) => void (isLocked = methodId !== 'key'),
+  authenticate: ({ methodId }) => void (hasKey = methodId === 'key'),
   'session/new'() {
-    if (isLocked) throw Object.assign(new Error('No key'), { code: -32000 });
+    demandKey('locked');
+    if (quirk === 'broken') {
+      appendFileSync('attempts', '.');
+      throw new Error('Broken');
+    }
     sessionId = randomUUID();
     setImmediate(() => tell('available_commands_update', { availableCommands: [{ name: 'echo', description: 'Repeat the prompt' }] }));
     return { sessionId, ...settings() };
   },
   'session/load'(params) {
+    if (quirk === 'busy') throw new Error('Overloaded');
     const past = history(params.sessionId);
     sessionId = params.sessionId;
-    for (const [kind, fields] of past) tell(kind, fields);
+    const replay = () => past.forEach(([kind, fields]) => tell(kind, fields));
+    if (quirk === 'late') setImmediate(replay);
+    else replay();
     return settings();
+  },
+  'session/resume'() {
+    throw new Error('Overloaded');
   },
   'session/list': ({ cwd }) => ({ sessions: readdirSync(store).map((id) => ({ sessionId: id, cwd, title: history(id)[0][1].content.text })) }),
   'session/set_config_option'({ configId, value }) {
@@ -136,6 +174,7 @@ const methods = {
   },
   'session/cancel': () => cancelled?.(),
   async 'session/prompt'({ prompt }) {
+    demandKey('lazy');
     keep('user_message_chunk', { content: prompt[0] });
     const [name, ...words] = prompt[0].text.replace(/^\//, '').split(' ');
     return (await (scripts[name] ?? scripts.echo)(words, prompt))?.stopReason ? { stopReason: 'cancelled' } : { stopReason: 'end_turn' };

@@ -1,12 +1,14 @@
 // `loquat serve --acp` in front of a scripted agent, through the HTTP API.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { test as base, expect } from '@playwright/test';
 import { acpCommand, startLoquat } from '../agents/start.js';
 
 const TOKEN = 'the-token-of-the-operator-in-a-test';
+const LOQUAT = process.env.LOQUAT_BIN ?? 'target/debug/loquat';
 const CANCELLED = 'The call was cancelled before it had a result.';
 
 class Server {
@@ -18,7 +20,7 @@ class Server {
   }
 
   /** Kills the server, if it runs, and starts it on the same data. */
-  async start({ flags = [], args = [join(this.root, 'sessions')] } = {}) {
+  async start({ flags = [], quirk = '', args = [join(this.root, 'sessions'), quirk] } = {}) {
     this.loquat?.stop();
     const agent = ['--acp', acpCommand('tests/agents/acp_agent.js', ...args), '--acp-folder', join(this.root, 'project')];
     this.loquat = await startLoquat([...agent, '--data', join(this.root, 'data'), ...flags], { LOQUAT_TOKEN: TOKEN });
@@ -114,6 +116,7 @@ test('the catalog comes from a session, and a choice is set in it', async ({ ser
   await server.say('mode auto');
   await server.start();
   expect(await server.get('/models?thread=t')).toMatchObject({ mode: 'auto', thinkingLevel: 'high' });
+  expect(await server.say('chosen')).toBe('swift high auto');
 });
 
 test('a turn waits for its approvals and then goes on, in lawful runs', async ({ server }) => {
@@ -124,7 +127,7 @@ test('a turn waits for its approvals and then goes on, in lawful runs', async ({
   const second = await server.run('', { resume: [answer(a, { approved: true, choice: 'allow_always' }), answer(b)] });
   expect(second.text).toBe('allow_always,reject_once');
   expect(await server.messages('tool')).toEqual(['Written', CANCELLED]);
-  execFileSync(process.env.LOQUAT_BIN ?? 'target/debug/loquat', ['check', '-'], { input: first.stream + second.stream });
+  execFileSync(LOQUAT, ['check', '-'], { input: first.stream + second.stream });
 });
 
 test('a message in place of an answer, or the reason of a refusal, cancels the turn and is the next prompt', async ({ server }) => {
@@ -141,6 +144,78 @@ test('Stop reaches the agent, and what it still says goes nowhere', async ({ ser
   expect(await server.say('recall')).toBe('wait,(cancelled),recall');
 });
 
+test('after Stop no file is written, until the next prompt', async ({ server }) => {
+  await server.run('persist late', { last: hasText });
+  await server.fetch('POST', '/threads/t/cancel');
+  expect(await server.say('recall')).toContain('late: the turn was cancelled');
+  expect(existsSync(join(server.root, 'project/late'))).toBe(false);
+  expect(await server.say('write late x')).toBe('Got {}');
+});
+
+test('a flood while a card waits loses neither text nor a result', async ({ server }) => {
+  const { interrupts } = await server.run('chatter');
+  const at = (name) => join(server.root, 'project', name);
+  await expect.poll(() => existsSync(at('pid')) && readFileSync(at('pid'), 'utf8')).toBeTruthy();
+  process.kill(Number(readFileSync(at('pid'), 'utf8')), 'SIGUSR2');
+  await expect.poll(() => existsSync(at('said')), { timeout: 40_000 }).toBe(true);
+  expect((await server.say('', { resume: [answer(interrupts[0], { approved: true })] })).length).toBe(10_500);
+  expect(await server.messages('tool')).toEqual(['Built', 'Written']);
+});
+
+test('a retry after an approval has the agent go on', async ({ server }) => {
+  const { interrupts } = await server.run('risk');
+  expect((await server.run('', { resume: [answer(interrupts[0], { approved: true })] })).end.code).toBe('agent_exited');
+  expect(await server.say('')).toContain('Go on from where you stopped');
+});
+
+test('a session is given up only when the agent no longer has it', async ({ server }) => {
+  await server.say('pid');
+  const [id] = readdirSync(join(server.root, 'sessions'));
+  await server.start({ quirk: 'busy' });
+  expect((await server.run('chosen')).end.message).toContain(`(${id}): Internal error: Overloaded`);
+  await server.start({ quirk: 'resumeless' });
+  expect(await server.say('recall')).toBe('pid,recall');
+  rmSync(join(server.root, 'sessions', id));
+  await server.start();
+  expect(await server.run('recall')).toMatchObject({ text: 'recall', notices: expect.stringContaining(id) });
+});
+
+test('a late replay is no answer, and a command that is not listed yet gets no context', async ({ server }) => {
+  await server.say('pid');
+  await server.start({ quirk: 'late' });
+  const context = [{ description: 'Page', value: 'Orders' }];
+  expect(await server.say('/echo', { context })).toBe('[{"type":"text","text":"/echo"}]');
+  expect(await server.say('echo', { context })).toContain('Orders');
+});
+
+test('an agent that opens no session is asked for its catalog once', async ({ server }) => {
+  await server.start({ quirk: 'broken' });
+  await Promise.all(Array.from({ length: 5 }, () => server.get('/models')));
+  await server.get('/models');
+  expect(readFileSync(join(server.root, 'project/attempts'), 'utf8')).toBe('.');
+  expect((await server.get('/capabilities')).catalog).toBe(true);
+});
+
+test('the agent cannot reach the terminal that the server runs in', async ({ server }) => {
+  const flags = ['--port', '0', '--data', join(server.root, 'other'), '--acp', acpCommand('tests/agents/acp_agent.js')];
+  const inTerminal = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', LOQUAT, 'serve', ...flags];
+  const terminal = spawn('python3', inTerminal, { env: { ...process.env, LOQUAT_TOKEN: TOKEN } });
+  server.loquat.stop();
+  server.loquat = { stop: () => terminal.kill() };
+  for await (const line of createInterface(terminal.stdout)) {
+    server.loquat.origin = /http:\/\/[^/]+/.exec(line)?.[0];
+    if (server.loquat.origin) break;
+  }
+  expect((await server.run('tty')).end.message).toContain('ENXIO');
+});
+
+test('guests are refused at the start', ({ server }) => {
+  const flags = ['--port', '0', '--data', join(server.root, 'other'), '--guests', '--acp', acpCommand('tests/agents/acp_agent.js')];
+  const { status, stderr } = spawnSync(LOQUAT, ['serve', ...flags], { encoding: 'utf8', timeout: 20_000 });
+  expect(status).toBeGreaterThan(0);
+  expect(stderr).toMatch(/^.*--acp cannot be used with --guests.*\n$/);
+});
+
 test('an agent that ignores Stop is ended, and its session is loaded again', async ({ server }) => {
   const pid = await server.say('hang', { last: hasText });
   await server.fetch('POST', '/threads/t/cancel');
@@ -151,7 +226,7 @@ test('an agent that ignores Stop is ended, and its session is loaded again', asy
 test('after a restart an open request has lapsed, and the session is loaded without a second copy', async ({ server }) => {
   const { interrupts } = await server.run('edit a');
   await server.start();
-  expect((await server.run('', { resume: [answer(interrupts[0], { approved: true })] })).notices).toContain('nothing was approved');
+  expect((await server.run('', { resume: [answer(interrupts[0], { approved: true })] })).notices).toMatch(/did not reach it.*may have run/);
   expect(await server.say('recall')).toBe('edit a,recall');
   expect(await server.messages('tool')).toEqual([CANCELLED]);
 
@@ -199,10 +274,14 @@ test('failures name their cause, and the thread goes on', async ({ server }) => 
 });
 
 test('an agent that is not signed in says how to be', async ({ server }) => {
-  await server.start({ args: ['', 'locked'] });
-  expect((await server.run('chosen')).end.message).toMatch(/not signed in.*--acp-auth.*key: Use a key/s);
-  await server.start({ args: ['', 'locked'], flags: ['--acp-auth', 'key'] });
-  expect(await server.say('chosen')).toBe('swift low ask');
+  for (const quirk of ['locked', 'lazy']) {
+    await server.start({ args: ['', quirk] });
+    expect((await server.run('chosen')).end.message).toMatch(/not signed in.*--acp-auth.*key: Use a key/s);
+    await server.start({ args: ['', quirk], flags: ['--acp-auth', 'wrong'] });
+    expect((await server.run('chosen')).end.code).toBe('agent_sign_in');
+    await server.start({ args: ['', quirk], flags: ['--acp-auth', 'key'] });
+    expect(await server.say('chosen')).toBe('swift low ask');
+  }
 });
 
 test('no process outlives a server that is killed', async ({ server }) => {

@@ -27,7 +27,7 @@ pub struct Options {
     /// Admit anyone, each browser with threads of its own
     #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true)]
     #[arg(default_value_t = false, default_missing_value = "true", hide_default_value = true)]
-    guests: bool,
+    pub guests: bool,
     #[command(flatten)]
     jwt: jwt::Options,
 }

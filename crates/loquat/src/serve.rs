@@ -80,6 +80,8 @@ fn agent(options: &cli::Serve) -> Result<(Box<dyn Agent>, Source)> {
         return Ok((Box::new(upstream.remembering(options.agent_memory)), source));
     }
     if let Some((agent, source)) = options.acp.agent(|| data::folder(options.data.clone(), false))? {
+        let danger = "--acp cannot be used with --guests: anyone could have the agent run commands as you";
+        anyhow::ensure!(!options.access.guests, danger);
         return Ok((Box::new(agent), source));
     }
     if let Some(path) = &options.replay {

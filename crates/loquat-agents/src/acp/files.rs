@@ -52,6 +52,11 @@ impl Folder {
         })
     }
 
+    /// Answers `fs/write_text_file` in a turn that was cancelled.
+    pub fn refuse(&self, params: &Value) -> Result<Value, Error> {
+        self.with_file(params, |_| Err(io::Error::other("the turn was cancelled")))
+    }
+
     fn with_file(
         &self,
         params: &Value,

@@ -4,15 +4,17 @@
 
 use std::io;
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{
-    Agent, Client, Error, Lines, UntypedMessage, is_connection_terminated, is_incoming_transport_closed,
-    on_receive_notification, on_receive_request,
+    Agent, Client, Error, ErrorCode, Lines, UntypedMessage, is_connection_terminated,
+    is_incoming_transport_closed, on_receive_notification, on_receive_request,
 };
 use futures_util::{SinkExt, StreamExt, future};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead, FramedWrite, LinesCodec};
@@ -45,6 +47,8 @@ pub struct Link {
     sender: mpsc::UnboundedSender<Heard>,
     heard: mpsc::UnboundedReceiver<Heard>,
     tickets: Ticket,
+    /// The latest turn was cancelled.
+    is_cancelled: Arc<AtomicBool>,
     pub tail: Tail,
     _task: AbortOnDropHandle<()>,
 }
@@ -56,11 +60,18 @@ impl Link {
         };
         let process = Process::start(setup).map_err(|error| failed(&error))?;
         let ((sender, heard), (ready, connected)) = (mpsc::unbounded_channel(), oneshot::channel());
-        let tail = Tail::default();
-        let task = tokio::spawn(converse(process, setup.folder.clone(), tail.clone(), sender.clone(), ready));
+        let (folder, tail, is_cancelled) = (setup.folder.clone(), Tail::default(), Arc::default());
+        let task = tokio::spawn(converse(
+            process,
+            folder,
+            Arc::clone(&is_cancelled),
+            tail.clone(),
+            sender.clone(),
+            ready,
+        ));
         let _task = AbortOnDropHandle::new(task);
         let connection = connected.await.map_err(|error| failed(&error))?;
-        Ok(Self { connection, sender, heard, tickets: 0, tail, _task })
+        Ok(Self { connection, sender, heard, tickets: 0, is_cancelled, tail, _task })
     }
 
     /// A request that the end of the process leaves unanswered has [`Heard::Gone`] for its reply.
@@ -78,8 +89,16 @@ impl Link {
         ticket
     }
 
-    pub fn notify(&self, method: &str, params: Value) {
-        let _ = self.connection.send_notification(UntypedMessage { method: method.into(), params });
+    pub fn prompt(&mut self, params: Value) -> Ticket {
+        self.is_cancelled.store(false, Ordering::SeqCst);
+        self.request("session/prompt", params)
+    }
+
+    /// From now until the next prompt, no file is written for the agent.
+    pub fn cancel(&self, session: Option<&str>) {
+        self.is_cancelled.store(true, Ordering::SeqCst);
+        let (method, params) = ("session/cancel".into(), json!({ "sessionId": session }));
+        let _ = self.connection.send_notification(UntypedMessage { method, params });
     }
 
     pub async fn next(&mut self) -> Option<Heard> {
@@ -90,6 +109,7 @@ impl Link {
 async fn converse(
     mut process: Process,
     folder: Folder,
+    is_cancelled: Arc<AtomicBool>,
     tail: Tail,
     heard: mpsc::UnboundedSender<Heard>,
     ready: oneshot::Sender<ConnectionTo<Agent>>,
@@ -123,7 +143,7 @@ async fn converse(
         )
         .on_receive_request(
             async move |request: UntypedMessage, responder: Responder, _| {
-                answer(request, responder, &folder, &requests).await
+                answer(request, responder, &folder, is_cancelled.load(Ordering::SeqCst), &requests).await
             },
             on_receive_request!(),
         )
@@ -155,10 +175,12 @@ async fn answer(
     UntypedMessage { method, params }: UntypedMessage,
     responder: Responder,
     folder: &Folder,
+    is_cancelled: bool,
     heard: &mpsc::UnboundedSender<Heard>,
 ) -> Result<(), Error> {
     let work = match method.as_str() {
         "fs/read_text_file" => Folder::read,
+        "fs/write_text_file" if is_cancelled => Folder::refuse,
         "fs/write_text_file" => Folder::write,
         "session/request_permission" => {
             let _ = heard.send(Heard::Permission(params, responder));
@@ -183,6 +205,15 @@ fn message(line: &[u8], strays: &Tail) -> Option<String> {
     let may_be_cut = text.contains("\\ud") || text.contains("\\uD");
     let mended = may_be_cut.then(|| loquat_wire::json::parse(text).ok()).flatten();
     Some(mended.map_or_else(|| text.into(), |message| message.to_string()))
+}
+
+/// Whether the error says that there is no such thing. Few agents use the code for that.
+pub fn is_missing(error: &Error) -> bool {
+    let words = describe(error).to_lowercase();
+    let signs = ["not found", "no such", "not exist", "unknown session", "invalid session"];
+    error.code == ErrorCode::RESOURCE_NOT_FOUND
+        || signs.iter().any(|sign| words.contains(sign))
+        || words.split_once("no ").is_some_and(|(_, rest)| rest.contains(" found"))
 }
 
 /// Agents put the cause in `data`, and "Internal error" in the message.

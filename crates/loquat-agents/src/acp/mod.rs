@@ -1,6 +1,7 @@
 //! Drives a program that speaks the Agent Client Protocol: one process and one session for each thread.
 
 mod files;
+mod held;
 mod link;
 mod opening;
 mod options;
@@ -14,18 +15,21 @@ mod session;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
 use loquat_core::{EventKind, RunInput};
 use loquat_server::{Agent, Cancel, Catalog, Events};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 use self::files::Folder;
 use self::pool::Pool;
 use self::records::Records;
 use self::session::{Run, Work};
+
+/// How long a failure to open a session for the catalog is remembered.
+const WARM_AGAIN_AFTER: Duration = Duration::from_secs(30);
 
 /// How an [`Acp`] runs its agent.
 #[derive(Clone, Debug)]
@@ -66,6 +70,8 @@ impl AcpSettings {
 pub struct Acp {
     setup: Arc<Setup>,
     pool: Mutex<Pool>,
+    /// Fires when the latest attempt to learn the catalog is over.
+    warmed: Mutex<Option<Cancel>>,
 }
 
 /// What all sessions share.
@@ -76,6 +82,8 @@ struct Setup {
     records: Records,
     /// What the latest new session offered.
     fresh: Mutex<Option<Catalog>>,
+    /// When an attempt to learn that last failed.
+    failed_at: Mutex<Option<Instant>>,
 }
 
 impl Acp {
@@ -89,8 +97,15 @@ impl Acp {
             io::Error::new(error.kind(), format!("cannot work in {}: {error}", settings.folder.display()))
         })?;
         let records = Records::new(settings.records.clone(), folder.path());
-        let setup = Arc::new(Setup { settings, program, folder, records, fresh: Mutex::default() });
-        Ok(Self { pool: Mutex::new(Pool::new(&setup)), setup })
+        let setup = Arc::new(Setup {
+            settings,
+            program,
+            folder,
+            records,
+            fresh: Mutex::default(),
+            failed_at: Mutex::default(),
+        });
+        Ok(Self { pool: Mutex::new(Pool::new(&setup)), warmed: Mutex::default(), setup })
     }
 
     /// The working folder, with its links resolved.
@@ -100,13 +115,29 @@ impl Acp {
 
     /// Only a session says what there is to choose from, so one is opened, for the next new thread.
     async fn fresh_catalog(&self) -> Catalog {
-        let is_unknown = lock(&self.setup.fresh).is_none();
-        if is_unknown && lock(&self.pool).has_room() {
-            let (done, warmed) = oneshot::channel();
-            let _ = lock(&self.pool).give(None, Work::Warm(done));
-            let _ = warmed.await;
+        if let Some(warmed) = self.warm() {
+            warmed.cancelled().await;
         }
-        lock(&self.setup.fresh).clone().unwrap_or_default()
+        let fresh = lock(&self.setup.fresh).clone();
+        if fresh.is_none() {
+            // A catalog that is empty at once would tell `/capabilities` that there never is one.
+            tokio::task::yield_now().await;
+        }
+        fresh.unwrap_or_default()
+    }
+
+    /// All who ask share one attempt, since the first message waits behind it.
+    fn warm(&self) -> Option<Cancel> {
+        let mut warmed = lock(&self.warmed);
+        let is_idle = warmed.as_ref().is_none_or(Cancel::is_cancelled);
+        let is_due = lock(&self.setup.failed_at).is_none_or(|at| at.elapsed() >= WARM_AGAIN_AFTER);
+        let is_unknown = lock(&self.setup.fresh).is_none();
+        let mut pool = lock(&self.pool);
+        if is_idle && is_due && is_unknown && pool.has_room() {
+            let done = warmed.insert(Cancel::new()).clone().drop_guard();
+            let _ = pool.give(None, Work::Warm(done));
+        }
+        warmed.clone()
     }
 }
 
@@ -154,6 +185,8 @@ impl Agent for Acp {
 struct Fault {
     code: &'static str,
     message: String,
+    /// The agent does not have what it was asked for.
+    is_missing: bool,
 }
 
 impl Fault {
@@ -165,7 +198,7 @@ impl Fault {
     const UNREADABLE: &str = "agent_unreadable";
 
     fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), is_missing: false }
     }
 
     /// Whether the process is of no more use.

@@ -1,6 +1,6 @@
 //! Gets a session ready for a prompt: the process, the session in it, and the person's choice.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use loquat_core::RunInput;
 use loquat_core::work::{self, Level, Report};
@@ -19,8 +19,10 @@ const PROTOCOL_VERSION: u64 = 1;
 /// An agent lists its commands a moment after it has opened a session.
 const COMMANDS_WITHIN: Duration = Duration::from_millis(300);
 
-const FORGOTTEN: &str = "The agent was restarted and could not load this thread's session, so it does not \
-    know the messages above.";
+/// An agent may go on replaying a session after its reply. That is over after this long a silence,
+/// and at the latest after the second time.
+const REPLAY_QUIET: Duration = Duration::from_millis(250);
+const REPLAY_WITHIN: Duration = Duration::from_secs(5);
 
 impl Session {
     /// Opens a session that no thread has yet.
@@ -28,6 +30,7 @@ impl Session {
         if let Err(fault) = self.open_new().await {
             tracing::warn!("{}", fault.message);
             self.peer = Peer::default();
+            *lock(&self.setup.failed_at) = Some(Instant::now());
         }
         let listed = async {
             while let Some(link) = self.peer.link.as_mut().filter(|_| self.peer.options.commands.is_empty())
@@ -47,23 +50,51 @@ impl Session {
         let found = self.setup.records.read(thread).await;
         self.record = found.here;
         self.start().await?;
-        if let Some((record, method)) = self.record.clone().zip(self.restoring_method()) {
-            self.peer.is_restoring = true;
-            let restored = self.enter(method, Some(&record.session)).await;
-            self.peer.is_restoring = false;
-            match restored {
+        let record = self.record.clone();
+        let is_restored = match &record {
+            Some(record) => self.restore(&record.session).await?,
+            None => false,
+        };
+        if !is_restored {
+            self.open_new().await?;
+            self.peer.is_new = false;
+        }
+        if !is_restored && found.has_past {
+            let id = record.as_ref().map(|record| format!(" ({})", record.session)).unwrap_or_default();
+            let warning = format!(
+                "The agent was restarted and could not load this thread's session{id}, so it does not know the messages above."
+            );
+            self.projection.notice(Level::Warning, warning);
+        }
+        // An agent may start each process with its defaults.
+        for (category, value) in settings(record.map(|record| record.choice).unwrap_or_default()) {
+            match self.set(category, value).await {
                 Err(fault) if !fault.is_fatal() => {
-                    tracing::warn!("A session was not loaded: {}", fault.message)
+                    let warning = format!("A setting of this thread was not restored. {}", fault.message);
+                    self.projection.notice(Level::Warning, warning);
                 }
-                restored => return restored,
+                set => set?,
             }
         }
-        self.open_new().await?;
-        self.peer.is_new = false;
-        if found.has_past {
-            self.projection.notice(Level::Warning, FORGOTTEN);
-        }
         Ok(())
+    }
+
+    /// Gives whether the agent still has the session. Any other failure may pass, so it fails the run,
+    /// and the thread keeps its session.
+    async fn restore(&mut self, id: &str) -> Result<bool, Fault> {
+        let mut refusal = None;
+        for method in self.restoring_methods() {
+            self.peer.is_restoring = true;
+            let restored = self.enter(method, Some(id)).await;
+            self.peer.is_restoring = false;
+            match restored {
+                Err(fault) if !fault.is_fatal() => refusal = Some(fault),
+                restored => return restored.map(|()| true),
+            }
+        }
+        let Some(Fault { message, is_missing: false, .. }) = refusal else { return Ok(false) };
+        let message = format!("The agent could not load this thread's session ({id}): {message}");
+        Err(Fault::new(Fault::REFUSED, message + "\nTry again, or start a new thread."))
     }
 
     async fn start(&mut self) -> Result<(), Fault> {
@@ -116,18 +147,36 @@ impl Session {
             let nameless = || Fault::new(Fault::UNREADABLE, "The agent gave its session no id.");
             (self.peer.id, self.peer.is_new) = (Some(text(&reply["sessionId"]).ok_or_else(nameless)?), true);
         }
+        if method == "session/load" {
+            self.await_quiet().await?;
+        }
         self.share_offer();
         Ok(())
     }
 
     async fn call_signed_in(&mut self, method: &str, params: Value) -> Result<Value, Fault> {
-        match (self.call(method, params.clone()).await, self.setup.settings.auth_method.clone()) {
+        let reply = self.call(method, params.clone()).await;
+        if self.signs_in(&reply).await? { self.call(method, params).await } else { reply }
+    }
+
+    /// Signs in if the reply asks for that and a way was named, and gives whether it did.
+    pub async fn signs_in(&mut self, reply: &Result<Value, Fault>) -> Result<bool, Fault> {
+        match (reply, self.setup.settings.auth_method.clone()) {
             (Err(Fault { code: Fault::SIGN_IN, .. }), Some(id)) => {
-                self.call("authenticate", json!({ "methodId": id })).await?;
-                self.call(method, params).await
+                self.call("authenticate", json!({ "methodId": id })).await.map(|_| true)
             }
-            (reply, _) => reply,
+            _ => Ok(false),
         }
+    }
+
+    async fn await_quiet(&mut self) -> Result<(), Fault> {
+        let began = Instant::now();
+        while began.elapsed() < REPLAY_WITHIN
+            && let Ok(heard) = timeout(REPLAY_QUIET, self.hear()).await
+        {
+            heard?;
+        }
+        Ok(())
     }
 
     pub fn sign_in_advice(&self, cause: &str) -> String {
@@ -140,41 +189,45 @@ impl Session {
         format!("The agent is not signed in ({cause}). Sign in with its own command{other}{methods}")
     }
 
-    /// How the agent takes a session up again, if it can. Resuming spares the replay.
-    pub fn restoring_method(&self) -> Option<&'static str> {
+    /// The ways in which the agent takes a session up again. Resuming spares the replay.
+    pub fn restoring_methods(&self) -> Vec<&'static str> {
         let resumes = self.peer.greeting["agentCapabilities"]["sessionCapabilities"]["resume"].is_object();
-        resumes.then_some("session/resume").or(past::can_load(self).then_some("session/load"))
+        resumes
+            .then_some("session/resume")
+            .into_iter()
+            .chain(past::can_load(self).then_some("session/load"))
+            .collect()
     }
 
-    /// Sets what the person chose, where the session differs.
+    /// Sets what the person chose.
     pub async fn choose(&mut self, input: &RunInput) -> Result<(), Fault> {
-        let Choice { mut model, thinking_level, mode } = Choice::of(input);
+        let mut choice = Choice::of(input);
         if input.forwarded_props.as_ref().is_some_and(|props| props["loquat"]["model"] == "") {
-            model = self.default_model();
+            choice.model = self.default_model();
         }
-        // The model first, since the levels depend on it.
-        for (category, value) in
-            [(Category::Model, model), (Category::Level, thinking_level), (Category::Mode, mode)]
-        {
-            let setting = self.peer.options.setting(category);
-            let Some(value) = value.filter(|value| setting.current.as_ref() != Some(value)) else { continue };
-            match category {
-                _ if setting.offers(&value) => {}
-                Category::Level => continue,
-                Category::Model => {
-                    return Err(Fault::new(Fault::REFUSED, format!("The agent has no model {value:?}.")));
-                }
-                Category::Mode => {
-                    return Err(Fault::new(Fault::REFUSED, format!("The agent has no mode {value:?}.")));
-                }
-            }
-            let (method, mut params) = self.peer.options.request(category, &value);
-            params["sessionId"] = self.peer.id.clone().into();
-            let reply = self.call(method, params).await?;
-            self.peer.options.setting(category).current = Some(value);
-            self.peer.options.read(&reply);
+        for (category, value) in settings(choice) {
+            self.set(category, value).await?;
         }
         self.publish();
+        Ok(())
+    }
+
+    /// Sets a value, if the session has another.
+    async fn set(&mut self, category: Category, value: String) -> Result<(), Fault> {
+        let setting = self.peer.options.setting(category);
+        let lacks = |what| Err(Fault::new(Fault::REFUSED, format!("The agent has no {what} {value:?}.")));
+        match category {
+            _ if setting.current.as_ref() == Some(&value) => return Ok(()),
+            _ if setting.offers(&value) => {}
+            Category::Level => return Ok(()),
+            Category::Model => return lacks("model"),
+            Category::Mode => return lacks("mode"),
+        }
+        let (method, mut params) = self.peer.options.request(category, &value);
+        params["sessionId"] = self.peer.id.clone().into();
+        let reply = self.call(method, params).await?;
+        self.peer.options.setting(category).current = Some(value);
+        self.peer.options.read(&reply);
         Ok(())
     }
 
@@ -229,4 +282,10 @@ impl Session {
         }
         self.publish();
     }
+}
+
+/// The model first, since the levels depend on it.
+fn settings(Choice { model, thinking_level, mode }: Choice) -> impl Iterator<Item = (Category, String)> {
+    let all = [(Category::Model, model), (Category::Level, thinking_level), (Category::Mode, mode)];
+    all.into_iter().filter_map(|(category, value)| Some((category, value?)))
 }

@@ -30,11 +30,6 @@ fn parse(text: &str) -> Option<(&str, &str)> {
 }
 
 impl Session {
-    /// Whether this text is one of the agent's commands.
-    pub fn is_command(&self, text: &str) -> bool {
-        parse(text).is_some_and(|(name, _)| self.peer.options.commands.iter().any(|known| known.name == name))
-    }
-
     /// What follows `/load`, if that is what was said.
     pub fn load_command(&self, said: &[Message]) -> Option<String> {
         let text = offer(self).and(said.last())?.text();

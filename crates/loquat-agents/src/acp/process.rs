@@ -41,14 +41,32 @@ impl Process {
 #[cfg(unix)]
 fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
     let warden = Command::new("/bin/sh")
-        .args(["-c", "trap '' HUP INT TERM; read _; kill -s TERM 0; sleep 1; kill -s KILL 0"])
+        .args(["-c", "trap '' HUP INT TERM TSTP TTIN TTOU; read _; kill -s TERM 0; sleep 1; kill -s KILL 0"])
         .process_group(0)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
     command.process_group(warden.id().and_then(|id| id.try_into().ok()).ok_or(io::ErrorKind::NotFound)?);
+    leave_terminal(command);
     Ok(Some(warden))
+}
+
+/// A program that asks at the terminal, as `ssh` and `sudo` do, would suspend the whole group. With no
+/// terminal it fails, and says why. `setsid` would take the command out of the warden's group.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn leave_terminal(command: &mut Command) {
+    use std::os::fd::AsRawFd;
+
+    let Ok(terminal) = std::fs::File::open("/dev/tty") else { return };
+    // SAFETY: between fork and exec this makes one system call, on a file that the closure owns.
+    unsafe {
+        command.pre_exec(move || {
+            libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY as _);
+            Ok(())
+        });
+    }
 }
 
 #[cfg(not(unix))]

@@ -3,7 +3,6 @@
 //! A turn of the agent may span several runs: a request for permission ends the run with an interrupt
 //! and stays open, and the next run answers it.
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
@@ -14,10 +13,12 @@ use loquat_core::{Context, Event, EventKind, Message, Resume, Role, RunInput, Ru
 use loquat_server::Cancel;
 use loquat_wire::acp::{Permission, Projection};
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
+use tokio_util::sync::DropGuard;
 
-use super::link::{Heard, Link, Ticket, describe};
+use super::held::Held;
+use super::link::{Heard, Link, Ticket, describe, is_missing};
 use super::options::Options;
 use super::pool::{Job, Loss, Status};
 use super::prompt::{Prompt, unanswered};
@@ -30,16 +31,15 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// Requests for permission that come within this time of the first are asked together.
 const GATHERING: Duration = Duration::from_millis(50);
 
-/// The most updates that wait for the next run.
-const MAX_HELD: usize = 10_000;
+const LAPSED: &str = "The agent was restarted, so this answer did not reach it. A call that was approved \
+    before the restart may have run. Send a message to go on.";
 
-const LAPSED: &str = "The agent was restarted while it waited for this answer, so nothing was approved. \
-    Send a message to go on.";
+const GO_ON: &str = "Go on from where you stopped. Check first what is already done.";
 
 pub enum Work {
     Run(Box<RunInput>, Run),
     /// Open a session, and say when its catalog is known.
-    Warm(oneshot::Sender<()>),
+    Warm(DropGuard),
 }
 
 pub struct Run {
@@ -62,9 +62,11 @@ pub struct Peer {
     pub options: Options,
     /// The prompt that is under way, and its reply once that has come.
     turn: Option<(Ticket, Option<Result<Value, Error>>)>,
+    /// Its parameters, while it may be sent once more after a sign-in.
+    repeatable: Option<Value>,
     asked: Vec<(Permission, Responder)>,
     /// What came while there was no run.
-    held: VecDeque<Heard>,
+    held: Held,
     /// The context that the agent has been told.
     context: Vec<Context>,
 }
@@ -116,7 +118,7 @@ impl Session {
         match &self.peer {
             Peer { link: None, .. } => Loss::Nothing,
             Peer { turn: Some(_), .. } => Loss::Turn,
-            Peer { is_new: false, .. } if self.restoring_method().is_none() => Loss::Memory,
+            Peer { is_new: false, .. } if self.restoring_methods().is_empty() => Loss::Memory,
             _ => Loss::Time,
         }
     }
@@ -130,12 +132,12 @@ impl Session {
     /// Takes what comes while there is no run.
     pub fn hold(&mut self, heard: Heard) {
         match heard {
-            Heard::Update(params) if self.is_settled(&params) || self.peer.held.len() >= MAX_HELD => {}
+            Heard::Update(params) if self.is_settled(&params) => {}
             Heard::Gone(fault) if self.peer.turn.is_none() => {
                 tracing::warn!("{}", fault.message);
                 self.peer = Peer::default();
             }
-            heard => self.peer.held.push_back(heard),
+            heard => self.peer.held.push(heard),
         }
     }
 
@@ -187,6 +189,14 @@ impl Session {
         if said.is_empty() {
             said.extend(input.resume.iter().filter_map(|answer| self.respond(answer)));
         }
+        // A retry in the middle of a turn has only that turn's last message.
+        if said.is_empty()
+            && input.resume.is_empty()
+            && !input.messages.is_empty()
+            && self.peer.turn.is_none()
+        {
+            said.push(Message::with_text("", Role::User, GO_ON));
+        }
         if !said.is_empty() {
             self.stop_turn().await;
             self.open(&input.thread_id).await?;
@@ -220,8 +230,8 @@ impl Session {
     }
 
     fn prompt(&mut self, said: &[Message], context: &[Context]) -> Result<(), Fault> {
-        // What follows a command would be taken for its arguments.
-        let is_command = said.first().is_some_and(|message| self.is_command(&message.text()));
+        // What follows a command would be taken for its arguments, and a new process has listed none yet.
+        let is_command = said.first().is_some_and(|message| message.text().trim_start().starts_with('/'));
         let news = if is_command || context == self.peer.context { &[] } else { context };
         let takes = &self.peer.greeting["agentCapabilities"]["promptCapabilities"];
         let Prompt { blocks, left_out } = Prompt::new(said, news, takes);
@@ -236,7 +246,8 @@ impl Session {
             self.peer.context = context.to_vec();
         }
         let params = json!({ "sessionId": self.peer.id, "prompt": blocks });
-        self.peer.turn = Some((self.link()?.request("session/prompt", params), None));
+        self.peer.repeatable = self.setup.settings.auth_method.as_ref().map(|_| params.clone());
+        self.peer.turn = Some((self.link()?.prompt(params), None));
         Ok(())
     }
 
@@ -248,7 +259,14 @@ impl Session {
             self.flush();
             if let Some((_, Some(reply))) = self.peer.turn.take_if(|(_, reply)| reply.is_some()) {
                 self.dismiss();
-                let reply = reply.map_err(|error| self.refusal(&error))?;
+                let reply = reply.map_err(|error| self.refusal(&error));
+                if let Some(params) = self.peer.repeatable.take()
+                    && self.signs_in(&reply).await?
+                {
+                    self.peer.turn = Some((self.link()?.prompt(params), None));
+                    continue;
+                }
+                let reply = reply?;
                 let reason = reply["stopReason"].as_str().unwrap_or_default();
                 self.projection.end_turn(reason);
                 return Ok((
@@ -267,6 +285,7 @@ impl Session {
                 }
                 () = sleep_until(ask_at.unwrap_or_else(Instant::now)), if ask_at.is_some() => {
                     self.projection.pause();
+                    self.peer.repeatable = None;
                     let interrupts = self.peer.asked.iter().map(|(asked, _)| asked.interrupt.clone()).collect();
                     return Ok((Some(RunOutcome::Interrupted(interrupts)), Vec::new()));
                 }
@@ -278,7 +297,7 @@ impl Session {
     /// Cancels the turn, if there is one, and waits for its end. An agent that goes on is ended.
     async fn stop_turn(&mut self) {
         if let (Some((_, None)), Some(link)) = (&self.peer.turn, &self.peer.link) {
-            link.notify("session/cancel", json!({ "sessionId": self.peer.id }));
+            link.cancel(self.peer.id.as_deref());
         }
         let patience = self.setup.settings.stop_within;
         let stopped = async {
@@ -319,8 +338,8 @@ impl Session {
     }
 
     /// Takes the next thing that the agent says. It gives a reply to anything but the prompt.
-    async fn hear(&mut self) -> Result<Option<(Ticket, Result<Value, Error>)>, Fault> {
-        let heard = match self.peer.held.pop_front() {
+    pub async fn hear(&mut self) -> Result<Option<(Ticket, Result<Value, Error>)>, Fault> {
+        let heard = match self.peer.held.pop() {
             Some(heard) => heard,
             None => self.link()?.next().await.ok_or_else(gone)?,
         };
@@ -344,7 +363,7 @@ impl Session {
     fn refusal(&self, error: &Error) -> Fault {
         match error.code {
             ErrorCode::AUTH_REQUIRED => Fault::new(Fault::SIGN_IN, self.sign_in_advice(&describe(error))),
-            _ => Fault::new(Fault::REFUSED, describe(error)),
+            _ => Fault { is_missing: is_missing(error), ..Fault::new(Fault::REFUSED, describe(error)) },
         }
     }
 

@@ -21,6 +21,8 @@ pub struct Call {
     is_open: bool,
     /// The diffs have changed since it was closed.
     has_late_diffs: bool,
+    /// Its metadata has changed since it was closed.
+    has_late_work: bool,
     began: Option<i64>,
     content: Vec<Body>,
     raw_output: Option<String>,
@@ -55,8 +57,28 @@ impl Call {
         self
     }
 
+    /// What a person must know to decide on it, and no event has told: its text, and all that came
+    /// after it was closed.
+    pub fn untold(&self) -> Option<String> {
+        let mut late = Vec::new();
+        if self.has_late_work {
+            late.extend(self.work.command.clone());
+            let has_no_diff = |path: &&String| self.work.diffs.iter().all(|diff| diff.path != **path);
+            late.extend(self.work.paths.iter().filter(has_no_diff).cloned());
+            late.extend(self.work.diffs.iter().map(content::diff_text));
+        }
+        if !self.is_open && self.sent_arguments != self.arguments && self.work.command.is_none() {
+            late.push(self.arguments.clone());
+        }
+        let texts = self.content.iter().filter_map(text_of).map(str::to_owned);
+        let all: Vec<_> = texts.chain(late.iter().map(|text| content::spelled_out(text))).collect();
+        (!all.is_empty()).then(|| all.join("\n\n"))
+    }
+
     pub fn update(&mut self, update: &Value, out: &mut Out) {
-        if self.describe(update) && self.is_open {
+        let changed = self.describe(update);
+        self.has_late_work |= changed && !self.is_open;
+        if changed && self.is_open {
             let more = EventKind::ToolCallArgs { id: self.id.clone(), delta: String::new() };
             out.events.push(Event { metadata: Some(self.work.metadata()), ..more.into() });
         }

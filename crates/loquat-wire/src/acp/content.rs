@@ -1,6 +1,7 @@
 //! Content blocks, and what agents put in a call's `rawOutput`.
 
 use loquat_core::work::Diff;
+use loquat_core::work::diff::Change;
 use loquat_core::{Body, Media, MediaKind, Source};
 use serde_json::Value;
 
@@ -36,6 +37,32 @@ pub fn diffs(content: &Value) -> Vec<Diff> {
         Some(Diff::texts(text(item, "path")?, side("oldText"), side("newText")))
     };
     list(content).iter().filter(|item| item["type"] == "diff").filter_map(diff).collect()
+}
+
+/// The path, and below it the changed lines with their neighbours.
+pub fn diff_text(diff: &Diff) -> String {
+    diff.lines().iter().fold(diff.path.clone(), |text, line| {
+        let sign = match line.change {
+            Change::Added => "\n+ ",
+            Change::Removed => "\n- ",
+            Change::Same => "\n  ",
+            Change::Gap(_) => "\n…",
+        };
+        text + sign + &line.text
+    })
+}
+
+/// With escapes for the characters that do not print, which could hide or reorder the rest.
+pub fn spelled_out(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_alphanumeric() || "\n\t\\'\"".contains(letter) {
+            shown.push(letter);
+        } else {
+            shown.extend(letter.escape_debug());
+        }
+    }
+    shown
 }
 
 /// Agents fence a tool's output for clients that draw it as markdown.

@@ -34,6 +34,7 @@ impl Permission {
         let interrupt = Interrupt {
             id: call.iter().fold(id, |id, call| format!("{id}{SEPARATOR}{}", call.id)),
             reason: "tool_call".into(),
+            message: call.and_then(Call::untold),
             tool_call_id: call.map(|call| call.id.clone()),
             metadata: Some(Metadata::from_iter([("loquat.choices".into(), choices.into())])),
             ..Interrupt::default()

@@ -116,6 +116,23 @@ fn an_answer_selects_no_more_than_it_says() {
 }
 
 #[test]
+fn a_request_says_what_no_event_has() {
+    let mut projection = Projection::new("s");
+    let ask = |projection: &mut Projection, fields| {
+        projection.permission(&json!({ "toolCall": call("", fields) })).interrupt.message
+    };
+    let why = json!({ "type": "content", "content": { "type": "text", "text": "It is not tracked." } });
+    let early = json!({ "kind": "execute", "rawInput": { "command": "ls" }, "content": [why] });
+    assert_eq!(ask(&mut projection, early).as_deref(), Some("It is not tracked."));
+    projection.pause();
+    let diff = json!({ "type": "diff", "path": "/a", "oldText": "x", "newText": "y" });
+    let (input, paths) =
+        (json!({ "command": "rm 'b\u{202e}'" }), json!([{ "path": "/a" }, { "path": "/b" }]));
+    let late = ask(&mut projection, json!({ "rawInput": input, "locations": paths, "content": [diff] }));
+    assert_eq!(late.as_deref(), Some("rm 'b\\u{202e}'\n\n/b\n\n/a\n- x\n+ y"));
+}
+
+#[test]
 fn updates_in_any_order_are_lawful() {
     let output =
         json!([{ "type": "content", "content": { "type": "text", "text": "é".repeat(1500) + "." } }]);
