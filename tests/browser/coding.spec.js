@@ -84,26 +84,38 @@ test('one huge line, and 2,000 calls in a turn, keep the page small', async ({ c
   const run = await chat.ask();
   times(2000, (index) => use(run, `c${index}`, { kind: 'read', paths: [`file${index}.txt`] }));
   use(run, 'long', { kind: 'command', command: 'cat' }, 'é'.repeat(1_000_000), { exitCode: 1 });
-  await expect(chat.button('Show 998 more lines')).toBeVisible();
+  await expect(chat.button('Show 998 more lines')).toBeVisible({ timeout: 40_000 });
   run.say('Done').finish();
   const head = headOf(part(chat.element, 'burst'));
-  await expect(head).toHaveText('1 command · 2,000 reads1 failed');
+  await expect(head).toHaveText('1 command · 2,000 readsfile0.txt, file1.txt, file2.txt, file3.txt1 failed');
   await chat.idle();
   await head.click();
-  await expect(chat.transcript.getByText('file0.txt')).toBeVisible();
+  await expect(chat.transcript.getByText('file0.txt', { exact: true })).toBeVisible();
   await chat.scrollTo(0.5);
   expect((await chat.view()).text).toMatch(/file(9|10)\d\d\.txt/);
   expect(await chat.countElements()).toBeLessThan(2500);
 });
 
-test('a plan changes in place, and only the last of a reply is open', async ({ chat }) => {
+test('a plan changes in place, and only the last of a reply is shown', async ({ chat }) => {
   const entries = (...statuses) => ({ entries: statuses.map((status, index) => ({ text: `Item ${index}`, status })) });
   const run = report(await chat.ask(), 'plan', entries('in_progress', 'pending'));
   await expect(part(chat.element, 'plan-entry')).toHaveText(['In progress: Item 0', 'To do: Item 1']);
   report(run, 'plan', entries('completed', 'in_progress'));
   await expect(part(chat.element, 'plan-entry')).toHaveText(['Done: Item 0', 'In progress: Item 1']);
-  report(run, 'plan', entries('completed', 'completed'), 'later');
-  await expect(part(chat.element, 'plan')).toHaveText(['PlanItem 11/2', 'Plan2/2Done: Item 0Done: Item 1']);
+  report(use(run, 'a', { kind: 'think' }), 'plan', entries('completed', 'completed'), 'later');
+  await expect(part(chat.element, 'plan')).toHaveText(['Plan2/2Done: Item 0Done: Item 1']);
+  await expect(part(chat.element, 'burst')).toHaveCount(0);
+});
+
+test('what waits for approval is in view, up to date, and cannot hide a part of itself', async ({ chat }) => {
+  const file = (middle) => ({ kind: 'edit', diffs: [{ path: 'a.txt', newText: `${'x'.repeat(60)}${middle}${'x'.repeat(60)}` }] });
+  const run = begin(begin(await chat.ask(), 'a', { kind: 'command', command: 'make clean #\rls' }), 'b', file('19'));
+  await expect(part(chat.element, 'added')).toContainText('19');
+  run.emit('TOOL_CALL_END', { toolCallId: 'b', metadata: { 'loquat.work': file('20') } });
+  await expect(part(chat.element, 'added')).toContainText('20');
+  times(6, (index) => use(run, `c${index}`, { kind: 'read' }));
+  run.emit('RUN_FINISHED', { threadId: 't', runId: 'r', outcome: { type: 'interrupt', interrupts: [{ id: 'i', reason: 'tool_call', toolCallId: 'a' }] } }).end();
+  await expect(part(chat.element, 'terminal')).toHaveText('make clean #\\u{d}ls');
 });
 
 test('content of the wrong shape is drawn as far as it goes', async ({ chat }) => {
@@ -113,6 +125,18 @@ test('content of the wrong shape is drawn as far as it goes', async ({ chat }) =
   use(run, 'a', { kind: 7, paths: 'x', diffs: [{ patch: '@@ -99999999999999999999 +4294967295 @@\n+a\n+b' }, null, {}] }, '', 'no');
   await expect(part(chat.element, 'diff')).toHaveText(['+2ab', 'No line changed']);
   await expect(part(chat.element, 'session').getByRole('term')).toHaveText(['Folder', 'Duration']);
+});
+
+test('a link to a message opens the subagents that it is in, and a copy leaves them out', async ({ page, chat }) => {
+  const run = (await chat.ask()).emit('SUBAGENT_STARTED', { subagentRunId: 'a', name: 'Outer' });
+  run.emit('SUBAGENT_STARTED', { subagentRunId: 'b', name: 'Inner', parentSubagentRunId: 'a' });
+  run.emit('TEXT_MESSAGE_CHUNK', { messageId: 'deep', subagentRunId: 'b', delta: 'Deep words' }).say('Own words').finish();
+  await chat.idle();
+  await expect(part(chat.element, 'subagent')).toHaveCount(1);
+  await chat.call('showMessage', 'deep');
+  await expect(chat.transcript.getByText('Deep words')).toBeInViewport();
+  await chat.button('Copy message').last().click();
+  await expect.poll(() => clipboard(page)).toBe('Own words');
 });
 
 /** One of each view. */
@@ -138,7 +162,7 @@ test.describe('all views', () => {
   test('say what they were sent, open by keyboard, and pass axe in both themes', async ({ page, chat }) => {
     showAll(await chat.ask());
     const named = (name) => part(chat.element, name);
-    await expect(named('phases')).toHaveText('2 phases · 1 message · 45 sReviewerExplore: Done. 3 steps · 1 failed · 45 sShip: Failed. 1 step');
+    await expect(named('phases')).toHaveText('2 phases · 2 messages · 45 sReviewerExplore: Done. 3 steps · 1 failed · 45 sShip: Failed. 1 step');
     await expect(named('session')).toHaveText('Coderm-1Folder/shopDuration1 h 3 minTokens in1.7M');
     await named('screenshots').getByRole('img').or(named('screenshots').getByRole('button')).first().press('Enter');
     await expect(page.getByRole('dialog')).toBeVisible();

@@ -31,6 +31,7 @@ usage: cargo xtask COMMAND
   bench history  measure the longest tasks in a history of 100,000 messages
   bench interfaces
                  measure the store in Node, the server and the CLI
+  bench logs     measure export and view on long logs, beside jq
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
         ["bench", "wrappers"] => bench(&["bench/wrappers.mjs"], dist::npm),
         ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
+        ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {

@@ -32,11 +32,16 @@ impl Conversation {
             EventKind::RunFinished { .. } if matches!(self.run.status, RunStatus::Failed { .. }) => {}
             EventKind::RunFinished { outcome, usage, .. } => {
                 self.run.usage = usage;
-                self.close_run(match outcome {
+                let status = match outcome {
                     Some(RunOutcome::Interrupted(interrupts)) => RunStatus::Interrupted(interrupts),
                     Some(RunOutcome::Cancelled) => RunStatus::Cancelled,
-                    Some(RunOutcome::Success { .. }) | None => RunStatus::Finished,
-                });
+                    Some(RunOutcome::Success { pending_calls }) => {
+                        self.run.pending_calls = pending_calls;
+                        RunStatus::Finished
+                    }
+                    None => RunStatus::Finished,
+                };
+                self.close_run(status);
             }
             EventKind::RunError { message, code, usage } => {
                 if !usage.is_empty() {
@@ -167,7 +172,12 @@ impl Conversation {
             return key;
         }
         let attached = |&key: &Key| matches!(self.entry(key).message.role, Role::Tool | Role::Activity);
-        let last = self.rest_of_turn(owner).take_while(attached).last().unwrap_or(owner);
+        // One message may make a turn's calls one by one, so its results are not passed again each time.
+        let is_own = |&key: &Key| {
+            self.entry(key).message.tool_call_id().and_then(|id| self.call_owner(id)) == Some(owner)
+        };
+        let newest = self.path().last().copied().filter(is_own);
+        let last = newest.or_else(|| self.rest_of_turn(owner).take_while(attached).last()).unwrap_or(owner);
         self.insert(self.position(last).map_or(self.path().len(), |position| position + 1), result)
     }
 

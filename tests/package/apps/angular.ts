@@ -1,9 +1,9 @@
 // Pages that use each part of `loquat/angular`. A test starts one by name.
 import '@angular/compiler';
 import {
-  type ApplicationRef, Component, Injectable, InjectionToken, type Provider, type Type, inject, input, model, output, signal, viewChild,
+  type ApplicationRef, Component, type EnvironmentProviders, Injectable, InjectionToken, type Provider, type Type, inject, input, model, output, signal, viewChild,
 } from '@angular/core';
-import { bootstrapApplication } from '@angular/platform-browser';
+import { type BootstrapContext, bootstrapApplication } from '@angular/platform-browser';
 import {
   LOQUAT_CONFIRM, LOQUAT_TRANSPORT, LoquatCard, LoquatChat, LoquatComposer, LoquatMarkdown, LoquatStore, LoquatTool, LoquatTranscript,
   type Transport, injectSharedState, provideLoquat, registerAgentContext, registerFrontendTool,
@@ -45,7 +45,11 @@ class Dial {
   template: `
     <loquat-chat endpoint="/agent" [cards]="cards" [references]="references" [catalog]="catalog">
       <ng-template loquatCard="note" let-data let-id="messageId">@if (shows()) {<b>{{ data.text }} in {{ id }}</b>}</ng-template>
-      <ng-template loquatTool="look" let-args let-status="status"><u>{{ args.at }} is {{ status }}</u></ng-template>
+      @if (shows()) {
+        <ng-template loquatTool="look" let-args let-status="status"><u>{{ args.at }} is {{ status }}</u></ng-template>
+      } @else {
+        <ng-template loquatTool="look" let-args>Only {{ args.at }}</ng-template>
+      }
     </loquat-chat>
   `,
 })
@@ -81,6 +85,8 @@ class Counter {
     @if (shows()) {
       <test-counter />
       <loquat-chat endpoint="/agent" placeholder="Shared" [headers]="{ 'x-key': '1' }" (loquatCustom)="heard.push($event.detail)" />
+    } @else {
+      <loquat-chat endpoint="/other" />
     }
   `,
 })
@@ -146,9 +152,13 @@ async function cycle(count: number) {
       app.components[0].instance.chat().store.hydrate([{ id: 'a', role: 'activity', activityType: 'weight', content: { value: 1 } }]);
     });
     show(false);
+    await new Promise((resolve) => void setTimeout(resolve));
   }
 }
 
-const start = async (name: string) => void (app = await bootstrapApplication(PAGES[name][0], { providers: PAGES[name][1] }));
+async function start(name: string, context?: BootstrapContext, more: EnvironmentProviders[] = []) {
+  app = await bootstrapApplication(PAGES[name][0], { providers: [PAGES[name][1], more] }, context);
+  return app;
+}
 
 Object.assign(globalThis, { cycle, kit: { start, shows, heard } });

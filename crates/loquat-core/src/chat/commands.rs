@@ -151,10 +151,7 @@ impl Chat {
         let conversation = &self.conversation;
         // History has no turn, and a snapshot may have replaced the message with the agent's own copy.
         let asked = self.turn.as_ref().and_then(|turn| conversation.position(turn.message));
-        let last_asked = || {
-            conversation.path().iter().rposition(|&key| conversation.entry(key).message.role == Role::User)
-        };
-        let Some(position) = asked.or_else(last_asked) else { return };
+        let Some(position) = asked.or_else(|| self.last_from_here()) else { return };
         let asked = self.turn.as_ref().map_or(conversation.path()[position], |turn| turn.message);
         self.answer_again(position, asked, now);
     }
@@ -163,7 +160,9 @@ impl Chat {
     pub(super) fn answer_again(&mut self, position: usize, asked: Key, now: Millis) {
         self.conversation.branch_at(position + 1);
         self.conversation.mark_last(None);
-        self.conversation.recall_state(asked);
+        if !self.has_own_state {
+            self.conversation.recall_state(asked);
+        }
         self.start(now);
     }
 
@@ -217,10 +216,12 @@ impl Chat {
         self.connection = Some(Connection::new(now));
         self.conversation.open_run();
         let after_gap = self.conversation.gap().map_or(0, |(after, _)| after);
+        // A page may begin with the result of a call that is not loaded, which a model would refuse.
+        let whole = self.conversation.messages().skip(after_gap).skip_while(|first| first.role == Role::Tool);
         self.effects.push(Effect::Start(Box::new(RunInput {
             thread_id: self.thread_id.clone(),
             run_id: (self.new_id)(),
-            messages: self.conversation.messages().skip(after_gap).cloned().collect(),
+            messages: whole.cloned().collect(),
             state: Some(self.conversation.state().clone()),
             forwarded_props: self.turn.as_ref().and_then(|turn| turn.draft.extras.clone()),
             resume: self.turn.as_ref().map(|turn| turn.resume.clone()).unwrap_or_default(),

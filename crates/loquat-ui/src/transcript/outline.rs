@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use loquat_core::{Body, Conversation, Role};
+use loquat_core::{Body, Conversation, Message, Role};
 
 use crate::context::{Context, PartId};
 use crate::parts::PARTS;
@@ -43,7 +43,7 @@ pub struct Outline {
 impl Outline {
     /// The outline of the messages at `span`, with only the shapes that `shows` admits.
     ///
-    /// Until the other views have loaded, all that needs them is a stand-in, which loads them.
+    /// Until the other views have loaded, all that may need them is a stand-in, which loads them.
     pub fn new(context: &Context, conversation: &Conversation, span: Range<usize>, shows: Shows) -> Self {
         if let Some(parts) = PARTS.get() {
             return (parts.outline)(context, conversation, span, shows);
@@ -57,9 +57,7 @@ impl Outline {
             for (index, part) in message.parts.iter().enumerate() {
                 let own = shape_of(message.role, &part.body, open);
                 for shape in [is_special.then_some(Shape::Steps), own].into_iter().flatten() {
-                    if shows(shape) {
-                        outline.push(shape, (key, index));
-                    }
+                    outline.push(shape, (key, index));
                 }
             }
         }
@@ -121,7 +119,13 @@ pub fn shape_of(role: Role, body: &Body, open: bool) -> Option<Shape> {
 pub fn said(conversation: &Conversation, span: Range<usize>) -> String {
     let messages =
         conversation.path().get(span).unwrap_or_default().iter().map(|&key| &conversation.entry(key).message);
-    let spoken = messages.filter(|message| matches!(message.role, Role::User | Role::Assistant));
+    let speaks = |message: &&Message| matches!(message.role, Role::User | Role::Assistant);
+    // A subagent's words count only where they are all that was said.
+    let has_own = messages
+        .clone()
+        .filter(speaks)
+        .any(|message| message.subagent().is_none() && message.texts().next().is_some());
+    let spoken = messages.filter(speaks).filter(|message| !has_own || message.subagent().is_none());
     spoken
         .flat_map(|message| message.texts())
         .filter(|text| !text.is_empty())

@@ -52,8 +52,8 @@ pub struct Burst {
 struct Digest {
     source: (PartId, Stamp),
     counts: [usize; 2],
-    /// The first file that it changed.
-    file: Option<String>,
+    /// The first file that it concerns.
+    file: Option<(Kind, String)>,
 }
 
 #[derive(Default)]
@@ -61,6 +61,7 @@ struct Tally {
     by_kind: [u64; KINDS.len()],
     calls: usize,
     failures: u64,
+    unfinished: u64,
     /// The latest call that is running or waiting.
     open: Option<(PartId, State)>,
     last: Option<PartId>,
@@ -102,11 +103,7 @@ impl Burst {
                     .map(Facts::work)
                     .unwrap_or_default();
                 let counts = sum(work.diffs.iter().map(|diff| diff::counts(&diff.lines())));
-                let file = work
-                    .paths
-                    .first()
-                    .filter(|_| facts.kind == Kind::Edit)
-                    .map(|path| facts::file_name(path).into());
+                let file = work.paths.first().map(|path| (facts.kind, facts::file_name(path).into()));
                 let digest = Digest { source, counts, file };
                 match self.digests.get_mut(tally.calls) {
                     Some(old) => *old = digest,
@@ -116,6 +113,7 @@ impl Burst {
             tally.calls += 1;
             tally.by_kind[facts.kind as usize] += 1;
             tally.failures += u64::from(facts.state == State::Failed);
+            tally.unfinished += u64::from(matches!(facts.state, State::Unanswered | State::Cancelled));
             tally.last = Some(id);
             if matches!(facts.state, State::Running | State::Waiting) {
                 tally.open = Some((id, facts.state));
@@ -128,10 +126,13 @@ impl Burst {
         tally
     }
 
-    /// The files that it changed, or else what its only or its open call does.
+    /// What its open or its only call does, or else the files that it changed or, if none, read.
     fn hint(&self, place: &Place, tally: &Tally) -> String {
         let mut files: Vec<&str> = Vec::new();
-        for file in self.digests.iter().filter_map(|digest| digest.file.as_deref()) {
+        let has_edits = tally.by_kind[Kind::Edit as usize] > 0;
+        let named = if has_edits { Kind::Edit } else { Kind::Read };
+        let all = self.digests.iter().filter_map(|digest| digest.file.as_ref());
+        for file in all.filter(|(kind, _)| *kind == named).map(|(_, file)| file.as_str()) {
             if files.len() < NAMED_FILES && !files.contains(&file) {
                 files.push(file);
             }
@@ -191,14 +192,17 @@ impl Widget for Burst {
         let failures = (tally.failures > 0).then(|| context.strings.count(Say::FailedSteps, tally.failures));
         let spent =
             facts::elapsed(tally.times[0], tally.times[1]).or(Some(tally.spent).filter(|spent| *spent > 0));
-        self.words[0].set(&counts.join(" · "));
+        let unfinished =
+            (tally.unfinished > 0).then(|| words::count(context, words::UNFINISHED, tally.unfinished));
+        self.words[0].set(&counts.into_iter().chain(unfinished).collect::<Vec<_>>().join(" · "));
         self.words[2].set(&failures.unwrap_or_default());
         self.words[3].set(&spent.map(|spent| words::duration(context, spent)).unwrap_or_default());
         self.counts.set(sum(self.digests.iter().map(|digest| digest.counts)));
 
         match self.fold.update(place, state != State::Done) {
             Some(body) => {
-                let hidden = if state == State::Done { 0 } else { tally.calls.saturating_sub(SHOWN_CALLS) };
+                let hidden =
+                    if state == State::Running { tally.calls.saturating_sub(SHOWN_CALLS) } else { 0 };
                 self.timeline
                     .get_or_insert_with(|| Timeline::new(place, body, CallView::listed))
                     .update(place, hidden);
