@@ -99,7 +99,7 @@ test("a host's scroller follows its end until the reader scrolls up", async ({ p
   const log = page.locator('#log');
   const distance = () => log.evaluate((element) => Math.round(element.scrollHeight - element.clientHeight - element.scrollTop));
   const grow = () => log.evaluate(async (element) => {
-    element.firstChild.append('line\n'.repeat(50));
+    [...element.querySelectorAll('pre')].at(-1).append('line\n'.repeat(50));
     for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
   });
   const following = () => page.evaluate(() => window.following);
@@ -108,13 +108,14 @@ test("a host's scroller follows its end until the reader scrolls up", async ({ p
   await log.evaluate((element) => (element.firstChild.style.paddingTop = '300px'));
   await expect.poll(distance).toBe(0);
 
-  await log.evaluate((element) => element.append(document.createElement('p'), 'text\n'));
-  await log.evaluate((element) => (element.lastElementChild.style.height = '300px'));
+  await log.evaluate((element) => element.append(document.createElement('p'), 'text', document.createElement('pre')));
+  await log.evaluate((element) => (element.querySelector('p').style.height = '300px'));
   await expect.poll(distance).toBe(0);
 
   await log.hover();
   await page.mouse.wheel(0, -10);
   await expect.poll(distance).toBe(10);
+  await log.evaluate((element) => element.firstChild.prepend('above\n'.repeat(5)));
   await grow();
   expect([await following(), (await distance()) > 500]).toEqual([false, true]);
   await page.mouse.wheel(0, (await distance()) - 100);

@@ -32,6 +32,11 @@ Examples:
   loquat serve --config loquat.toml
   loquat serve --host 0.0.0.0 --public-url https://chat.example.com";
 
+const VIEW_EXAMPLES: &str = "\
+Examples:
+  loquat view ~/.claude/projects                # every run, by project and date
+  loquat view rollout.jsonl.zst                 # one run, followed as it grows";
+
 const EXPORT_EXAMPLES: &str = "\
 Examples:
   loquat export run.sse                         # JSON
@@ -68,6 +73,7 @@ pub enum Command {
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<Serve>),
     /// Show a coding agent's log, or a folder of them, in the browser, and follow it as it grows
+    #[command(after_help = VIEW_EXAMPLES)]
     View(crate::view::Options),
     /// Write a recorded stream or a log as JSON, markdown or HTML
     #[command(after_help = EXPORT_EXAMPLES)]

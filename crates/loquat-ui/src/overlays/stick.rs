@@ -25,6 +25,7 @@ struct Stuck {
     element: Element,
     following: Cell<bool>,
     known_top: Cell<f64>,
+    known_distance: Cell<f64>,
     sizes: Option<ResizeObserver>,
     mutations: JsValue,
     _callbacks: [Callback; 2],
@@ -44,6 +45,7 @@ pub fn start(element: &Element) {
             element: element.clone(),
             following: Cell::new(true),
             known_top: Cell::new(0.0),
+            known_distance: Cell::new(0.0),
             sizes: ResizeObserver::new(resized.function()).ok(),
             mutations: Reflect::construct(&class, &js::array(&[mutated.function()])).unwrap_or_default(),
             _callbacks: [resized, mutated],
@@ -124,9 +126,11 @@ impl Stuck {
         let top = number(&self.element, "scrollTop");
         let moved = top - self.known_top.replace(top);
         let distance = f64::from(self.element.scroll_height() - self.element.client_height()) - top;
+        // The browser also scrolls, to make up for growth above the view, but that gets no nearer the end.
+        let is_nearer = distance < self.known_distance.replace(distance) - TOLERANCE;
         if moved < 0.0 && distance > TOLERANCE {
             self.set_following(false);
-        } else if moved != 0.0 && distance <= FOLLOW_DISTANCE {
+        } else if moved != 0.0 && (is_nearer || distance <= TOLERANCE) && distance <= FOLLOW_DISTANCE {
             self.set_following(true);
         }
     }
