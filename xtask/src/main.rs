@@ -2,6 +2,7 @@
 
 mod dist;
 mod installs;
+mod local_model;
 mod package;
 mod setup;
 mod shell;
@@ -25,6 +26,7 @@ usage: cargo xtask COMMAND
                  build and run the npm examples, which --full also does
   npm            build dist/web and the npm tarball
   dist           build dist/web, the release binary and the npm tarball
+  local-model    hold a conversation in the browser with a real model under llama.cpp
   bench [ARGS]   build dist/web and measure it beside other chats
   bench formats  measure the element in each wire format
   bench wrappers measure what React and Angular add to the element
@@ -32,6 +34,7 @@ usage: cargo xtask COMMAND
   bench interfaces
                  measure the store in Node, the server and the CLI
   bench logs     measure export and view on long logs, beside jq
+  bench model    measure what the model loop costs the server
   bench server   measure durable runs beside a Node server, and the pages of a long thread";
 
 const BENCHMARK: &str = "../shared/bench/run.mjs";
@@ -58,6 +61,8 @@ fn main() -> ExitCode {
         ["bench", "history"] => bench(&["bench/history.mjs"], dist::all),
         ["bench", "interfaces"] => bench(&["bench/interfaces.mjs"], dist::all),
         ["bench", "logs"] => bench(&["bench/logs.mjs"], dist::all),
+        ["local-model"] => local_model::converse(),
+        ["bench", "model"] => bench_model(),
         ["bench", "server"] => bench_server(),
         ["bench", ref rest @ ..] => bench_beside_peers(rest),
         ["help" | "--help" | "-h"] => {
@@ -82,6 +87,12 @@ fn bench_beside_peers(arguments: &[&str]) -> Result<()> {
         "the benchmark is kept outside this repository, and is not at {BENCHMARK}"
     );
     bench(&[&[BENCHMARK, "--ours", "dist/web"], arguments].concat(), dist::web)
+}
+
+fn bench_model() -> Result<()> {
+    setup::node()?;
+    line("cargo build --locked --release --package loquat").run()?;
+    line("node bench/model.mjs").env("LOQUAT_BIN", shell::binary("release")).run()
 }
 
 fn bench_server() -> Result<()> {

@@ -117,7 +117,7 @@ pub fn cargo_deny() -> Result<Option<PathBuf>> {
 }
 
 /// A program from the path, or else from a package of conda-forge.
-fn conda(package: &str, version: &str, program: &str) -> Option<PathBuf> {
+pub fn conda(package: &str, version: &str, program: &str) -> Option<PathBuf> {
     let prefix = root().join("target").join(package);
     let find = || which::which(program).or_else(|_| which::which(prefix.join("bin").join(program))).ok();
     let create =
@@ -127,14 +127,19 @@ fn conda(package: &str, version: &str, program: &str) -> Option<PathBuf> {
 
 /// A Python that has the packages of the test agents.
 pub fn python() -> Result<PathBuf> {
-    let venv = root().join("target/venv");
+    python_with(&[REQUIREMENTS, EXAMPLE_REQUIREMENTS], "venv")
+}
+
+/// A Python in `folder` under `target` that has the packages of the first of `lists`, which includes the others.
+pub fn python_with(lists: &[&str], folder: &str) -> Result<PathBuf> {
+    let venv = root().join("target").join(folder);
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    install(&[REQUIREMENTS, EXAMPLE_REQUIREMENTS], &venv, || {
+    install(lists, &venv, || {
         let create = || line("python3 -m venv --clear").arg(&venv).run().ok();
         let created = create().or_else(|| apt("python3-venv").and_then(|()| create()));
         created.context("the tests need Python 3.11 or later, as python3, with its venv module")?;
         command(&python)
-            .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS])
+            .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", lists[0]])
             .run()
     })?;
     Ok(python)

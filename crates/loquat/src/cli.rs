@@ -10,6 +10,7 @@ const EXAMPLES: &str = "\
 Examples:
   loquat                                        # the scripted demo
   loquat serve --agent http://localhost:8000/   # your own agent
+  loquat serve --model gpt-5 --mcp mcp.json     # a model and its tools
   loquat serve --acp \"gemini --acp\"             # a coding agent
   loquat serve --replay run.sse                 # a recorded stream
   loquat export run.sse --to html > run.html    # the same, as a page
@@ -23,6 +24,8 @@ Environment:
                          The demo and a replay need none while only this machine can reach them.
   LOQUAT_JWT_SECRET      Admit users whose JWT is signed with this, or with LOQUAT_JWT_OLD_SECRET.
   LOQUAT_GUEST_SECRET    What guests' identities are signed with. Without it, one is kept in --data.
+  OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY
+                         The keys for --model.
   AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY
                          The keys for --s3-bucket.
 
@@ -31,6 +34,11 @@ Examples:
   loquat serve --allow-origin http://localhost:5173
   loquat serve --config loquat.toml
   loquat serve --host 0.0.0.0 --public-url https://chat.example.com";
+
+const VIEW_EXAMPLES: &str = "\
+Examples:
+  loquat view ~/.claude/projects                # every run, by project and date
+  loquat view rollout.jsonl.zst                 # one run, followed as it grows";
 
 const EXPORT_EXAMPLES: &str = "\
 Examples:
@@ -68,6 +76,7 @@ pub enum Command {
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Box<Serve>),
     /// Show a coding agent's log, or a folder of them, in the browser, and follow it as it grows
+    #[command(after_help = VIEW_EXAMPLES)]
     View(crate::view::Options),
     /// Write a recorded stream or a log as JSON, markdown or HTML
     #[command(after_help = EXPORT_EXAMPLES)]
@@ -129,6 +138,9 @@ pub struct Serve {
     pub acp: crate::acp::Options,
     #[command(flatten)]
     pub access: crate::access::Options,
+    #[cfg(feature = "model")]
+    #[command(flatten)]
+    pub model: crate::model::Options,
     #[command(flatten)]
     pub attachments: crate::attachments::Options,
     #[command(flatten)]
@@ -164,7 +176,7 @@ fn documented_commands_parse() {
     let lines = texts.iter().flat_map(|text| text.lines());
     let commands: Vec<_> = lines.map(str::trim).filter(|line| line.starts_with("loquat ")).collect();
     assert!(commands.len() > 10);
-    for command in commands {
+    for command in commands.into_iter().filter(|it| cfg!(feature = "model") || !it.contains("--model")) {
         let words =
             shlex::split(command).unwrap().into_iter().take_while(|word| !["|", "<", ">"].contains(&&**word));
         Cli::try_parse_from(words).unwrap_or_else(|error| panic!("{command}\n{error}"));

@@ -14,6 +14,8 @@ mod export;
 mod gallery;
 mod jwt;
 mod limits;
+#[cfg(feature = "model")]
+mod model;
 mod recording;
 mod serve;
 mod size;

@@ -39,7 +39,7 @@ impl Process {
 /// Puts the command in the group of a shell which ends that group when its input closes. The system
 /// closes it however this process ends, so no handler has to run.
 #[cfg(unix)]
-fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
+pub fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
     let warden = Command::new("/bin/sh")
         .args(["-c", "trap '' HUP INT TERM TSTP TTIN TTOU; read _; kill -s TERM 0; sleep 1; kill -s KILL 0"])
         .process_group(0)
@@ -70,7 +70,7 @@ fn leave_terminal(command: &mut Command) {
 }
 
 #[cfg(not(unix))]
-fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
+pub fn watch_over(command: &mut Command) -> io::Result<Option<Child>> {
     command.kill_on_drop(true);
     Ok(None)
 }
