@@ -31,11 +31,18 @@ pub fn frames(api: Api, say: &Say) -> (Vec<String>, Vec<String>) {
 }
 
 fn chat_completions(say: &Say) -> (Vec<Value>, Vec<Value>) {
+    let envelope = |choices: Value, usage: Value| {
+        json!({
+            "id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "m",
+            "choices": choices, "usage": usage,
+        })
+    };
     let chunk = |delta: Value, reason: Option<&str>| {
         let choice = json!({ "index": 0, "delta": delta, "finish_reason": reason });
-        json!({ "id": "chatcmpl-1", "object": "chat.completion.chunk", "choices": [choice], "usage": null })
+        envelope(json!([choice]), Value::Null)
     };
     let mut deltas = vec![json!({ "role": "assistant", "content": "" })];
+    // Not a field of OpenAI's: compatible servers add it.
     deltas.extend(pieces(&say.reasoning).into_iter().map(|piece| json!({ "reasoning_content": piece })));
     deltas.extend(pieces(&say.text).into_iter().map(|piece| json!({ "content": piece })));
     let mut fragments = Vec::new();
@@ -53,27 +60,41 @@ fn chat_completions(say: &Say) -> (Vec<Value>, Vec<Value>) {
     let usage = json!({ "prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18 });
     let end = vec![
         chunk(json!({}), Some(say.reason(["stop", "tool_calls", "length"]))),
-        json!({ "id": "chatcmpl-1", "object": "chat.completion.chunk", "choices": [], "usage": usage }),
+        envelope(json!([]), usage),
         json!("[DONE]"),
     ];
     (deltas.into_iter().map(|delta| chunk(delta, None)).collect(), end)
 }
 
 fn responses(say: &Say) -> (Vec<Value>, Vec<Value>) {
-    let mut events = vec![json!({ "type": "response.created", "response": { "id": "resp_1" } })];
+    let mut response = json!({
+        "id": "resp_1", "object": "response", "created_at": 1, "status": "in_progress", "model": "m",
+        "output": [], "parallel_tool_calls": true, "tool_choice": "auto", "tools": [],
+    });
+    let mut events = vec![json!({ "type": "response.created", "response": response })];
     let mut output = Vec::new();
     let mut add = |item: Value, kind: &str, text: &str| {
         let (index, mut empty) = (output.len(), item.clone());
         empty.as_object_mut().unwrap().retain(|key, _| ["type", "id", "call_id", "name"].contains(&&**key));
         events.push(json!({ "type": "response.output_item.added", "output_index": index, "item": empty }));
-        let delta = |piece| json!({ "type": format!("response.{kind}.delta"), "output_index": index, "delta": piece });
-        events.extend(pieces(text).into_iter().map(delta));
+        for piece in pieces(text) {
+            let name = format!("response.{kind}.delta");
+            let mut delta =
+                json!({ "type": name, "item_id": item["id"], "output_index": index, "delta": piece });
+            match kind {
+                "output_text" => delta["content_index"] = json!(0),
+                "reasoning_summary_text" => delta["summary_index"] = json!(0),
+                _ => {}
+            }
+            events.push(delta);
+        }
         events.push(json!({ "type": "response.output_item.done", "output_index": index, "item": item }));
         output.push(item);
     };
     if !say.reasoning.is_empty() {
+        let summary = json!([{ "type": "summary_text", "text": say.reasoning }]);
         let item =
-            json!({ "type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": SIGNATURE });
+            json!({ "type": "reasoning", "id": "rs_1", "summary": summary, "encrypted_content": SIGNATURE });
         add(item, "reasoning_summary_text", &say.reasoning);
     }
     if !say.text.is_empty() {
@@ -86,14 +107,28 @@ fn responses(say: &Say) -> (Vec<Value>, Vec<Value>) {
     }
     for (index, (name, arguments)) in say.calls.iter().enumerate() {
         let id = format!("call_{name}{index}");
-        let item = json!({ "type": "function_call", "id": "fc_1", "call_id": id, "name": name, "arguments": arguments });
+        let item = json!({
+            "type": "function_call", "id": format!("fc_{index}"), "call_id": id,
+            "name": name, "arguments": arguments,
+        });
         add(item, "function_call_arguments", arguments);
     }
     let status = say.reason(["completed", "completed", "incomplete"]);
-    let usage = json!({ "input_tokens": 11, "output_tokens": 7, "total_tokens": 18 });
-    let response =
-        json!({ "id": "resp_1", "status": status, "model": "m", "output": output, "usage": usage });
-    (events, vec![json!({ "type": format!("response.{status}"), "response": response })])
+    response["status"] = json!(status);
+    response["output"] = json!(output);
+    response["usage"] = json!({
+        "input_tokens": 11, "input_tokens_details": { "cached_tokens": 0, "cache_write_tokens": 0 },
+        "output_tokens": 7, "output_tokens_details": { "reasoning_tokens": 0 }, "total_tokens": 18,
+    });
+    if status == "incomplete" {
+        response["incomplete_details"] = json!({ "reason": "max_output_tokens" });
+    }
+    events.push(json!({ "type": format!("response.{status}"), "response": response }));
+    for (number, event) in events.iter_mut().enumerate() {
+        event["sequence_number"] = json!(number);
+    }
+    let end = events.split_off(events.len() - 1);
+    (events, end)
 }
 
 fn messages(say: &Say) -> (Vec<Value>, Vec<Value>) {
@@ -113,10 +148,14 @@ fn messages(say: &Say) -> (Vec<Value>, Vec<Value>) {
     for (index, (name, arguments)) in say.calls.iter().enumerate() {
         let block =
             json!({ "type": "tool_use", "id": format!("toolu_{name}{index}"), "name": name, "input": {} });
-        blocks.push((block, deltas("input_json_delta", "partial_json", arguments)));
+        let mut input = vec![json!({ "type": "input_json_delta", "partial_json": "" })];
+        input.extend(deltas("input_json_delta", "partial_json", arguments));
+        blocks.push((block, input));
     }
-    let message =
-        json!({ "id": "msg_1", "role": "assistant", "usage": { "input_tokens": 11, "output_tokens": 1 } });
+    let message = json!({
+        "id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": [],
+        "stop_reason": null, "stop_sequence": null, "usage": { "input_tokens": 11, "output_tokens": 1 },
+    });
     let mut events = vec![json!({ "type": "message_start", "message": message }), json!({ "type": "ping" })];
     for (index, (block, deltas)) in blocks.into_iter().enumerate() {
         events.push(json!({ "type": "content_block_start", "index": index, "content_block": block }));
@@ -127,7 +166,8 @@ fn messages(say: &Say) -> (Vec<Value>, Vec<Value>) {
         );
         events.push(json!({ "type": "content_block_stop", "index": index }));
     }
-    let delta = json!({ "stop_reason": say.reason(["end_turn", "tool_use", "max_tokens"]) });
+    let delta =
+        json!({ "stop_reason": say.reason(["end_turn", "tool_use", "max_tokens"]), "stop_sequence": null });
     let last = json!({ "type": "message_delta", "delta": delta, "usage": { "output_tokens": 7 } });
     (events, vec![last, json!({ "type": "message_stop" })])
 }
@@ -165,7 +205,12 @@ pub fn too_long(api: Api) -> Value {
             "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576)."
         }
     };
-    json!({ "error": { "message": message } })
+    let kind = "invalid_request_error";
+    match api {
+        Api::Anthropic => json!({ "type": "error", "error": { "type": kind, "message": message } }),
+        Api::Gemini => json!({ "error": { "code": 400, "status": "INVALID_ARGUMENT", "message": message } }),
+        _ => json!({ "error": { "type": kind, "code": "context_length_exceeded", "message": message } }),
+    }
 }
 
 /// Every provider refuses a history in which a call is not followed by its result.

@@ -85,6 +85,15 @@ async fn a_long_thread_loses_its_oldest_exchanges_and_says_how_many() {
 }
 
 #[tokio::test]
+async fn a_request_above_the_limit_of_tokens_a_minute_is_shortened() {
+    let refusal = refuse(429, "Request too large for m on tokens per min (TPM): Limit 900, Requested 1000.");
+    let (mock, mut client) = (Mock::openai([refusal, say("Here.")]).await, with_history(20));
+    client.ask(&mock.agent(), "The latest").await;
+    let sizes: Vec<_> = mock.requests().iter().map(|body| body.to_string().len()).collect();
+    assert!(sizes.len() == 2 && sizes[1] < sizes[0], "{sizes:?}");
+}
+
+#[tokio::test]
 async fn a_known_window_is_kept_without_a_refusal_even_by_one_huge_message() {
     let mock = Mock::openai([say("One."), say("Two.")]).await;
     let mut model = mock.model("m");

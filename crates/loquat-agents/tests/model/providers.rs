@@ -252,6 +252,57 @@ async fn an_error_inside_a_stream_is_retried_only_before_the_first_token() {
 }
 
 #[tokio::test]
+async fn each_format_of_a_passing_error_inside_a_stream_is_retried() {
+    let failed = concat!(
+        "event: response.failed\n",
+        r#"data: {"type":"response.failed","sequence_number":1,"response":{"id":"resp_1","model":"m","#,
+        r#""status":"failed","error":{"code":"rate_limit_exceeded","message":"Rate limit reached"}}}"#,
+        "\n\n",
+    );
+    let error = concat!(
+        "event: error\n",
+        r#"data: {"type":"error","sequence_number":1,"code":"server_error","message":"Oops","param":null}"#,
+        "\n\n",
+    );
+    let cases = [
+        (Api::OpenAi, "data: {\"error\":{\"type\":\"server_error\",\"message\":\"Oops\"}}\n\n"),
+        (Api::OpenAiResponses, failed),
+        (Api::OpenAiResponses, error),
+        (Api::Gemini, "data: {\"error\":{\"code\":500,\"status\":\"INTERNAL\",\"message\":\"Oops\"}}\n\n"),
+    ];
+    for (api, frame) in cases {
+        let mock = Mock::start(api, [say("").ending(Ending::With(frame)), say("Here.")]).await;
+        assert_eq!(Client::asking(&mock.agent(), "Hi").await.turn(), ["Assistant: Here."], "{frame}");
+    }
+}
+
+#[tokio::test]
+async fn gemini_is_not_asked_again_after_a_long_retry_delay_or_a_blocked_prompt() {
+    let info = json!({ "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "3600.5s" });
+    let busy = json!({ "error": { "code": 429, "status": "RESOURCE_EXHAUSTED", "details": [info] } });
+    let blocked = "data: {\"promptFeedback\":{\"blockReason\":\"SAFETY\"}}\n\n";
+    let cases = [(Ending::Refusal(429, busy), "answered 429"), (Ending::With(blocked), "blocked the prompt")];
+    for (ending, cause) in cases {
+        let mock = Mock::start(Api::Gemini, [say("").ending(ending)]).await;
+        let client = Client::asking(&mock.agent(), "Hi").await;
+        assert!(client.error().contains(cause), "{}", client.error());
+        assert_eq!(mock.requests().len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn thinking_whose_signature_is_refused_is_left_out() {
+    let refusal = refuse(400, "messages.1.content.0: Invalid `signature` in `thinking` block.");
+    let script = [call("echo", "{}").thinking("Hmm."), refusal, say("Done.")];
+    let mock = Mock::start(Api::Anthropic, script).await;
+    let client = Client::asking(&mock.agent().with_tool(echo("echo").0), "Go").await;
+    assert_eq!(client.status(), &RunStatus::Finished);
+    let signed: Vec<_> = mock.requests().iter().map(|body| body.to_string().contains(SIGNATURE)).collect();
+    assert_eq!(signed, [false, true, false]);
+    assert_eq!(mock.last()["messages"][1]["content"][0]["type"], "tool_use");
+}
+
+#[tokio::test]
 async fn an_answer_at_the_length_limit_is_marked() {
     for api in APIS {
         let mock = Mock::start(api, [say("And then").ending(Ending::Length)]).await;

@@ -169,13 +169,18 @@ impl Provider for Remote {
         let (chat, mut options) = (request::build(self.api, request), self.options(request));
         let (this, model) = (self.clone(), request.model.to_owned());
         let opened = async move {
-            // These two must be asked for their reasoning, which not every model or account may see.
-            let spare = matches!(this.api, Api::OpenAiResponses | Api::Gemini).then(|| chat.clone());
+            let spare = (this.api != Api::OpenAi).then(|| chat.clone());
             let (mut first, mut rest) = this.open(&model, chat, &options).await.into_future().await;
-            if let (Some(chat), Some(Err(error))) = (spare, &first)
+            if let (Some(mut chat), Some(Err(error))) = (spare, &first)
                 && failure::refuses_reasoning(error)
             {
-                options.capture_reasoning_content = Some(false);
+                if this.api == Api::Anthropic {
+                    // Its signatures are void once the prompt, the tools or an earlier message has changed.
+                    request::drop_reasoning(&mut chat);
+                } else {
+                    // The others must be asked for their reasoning, which not every model or account may see.
+                    options.capture_reasoning_content = Some(false);
+                }
                 (first, rest) = this.open(&model, chat, &options).await.into_future().await;
             }
             let mut reading = Reading::new(this.api, &model);

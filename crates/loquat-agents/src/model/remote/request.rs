@@ -42,6 +42,15 @@ pub fn build(api: Api, request: &Request<'_>) -> ChatRequest {
     chat
 }
 
+pub fn drop_reasoning(chat: &mut ChatRequest) {
+    use ContentPart::{Custom, ReasoningContent, ThoughtSignature};
+    for message in &mut chat.messages {
+        let mut parts = message.content.parts().clone();
+        parts.retain(|part| !matches!(part, ReasoningContent(_) | ThoughtSignature(_) | Custom(_)));
+        message.content = MessageContent::from_parts(parts);
+    }
+}
+
 /// Reserved names gain a suffix, and so do those that already look like that, which keeps all apart.
 fn wire_name(name: &str) -> String {
     let is_reserved = RESERVED.contains(&name.trim_end_matches(DISGUISE));
