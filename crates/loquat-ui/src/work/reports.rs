@@ -45,7 +45,7 @@ enum More {
 }
 
 enum Body {
-    Lines(Sheet),
+    Lines(Box<Sheet>),
     Markdown(Box<MarkdownView>),
 }
 
@@ -170,7 +170,7 @@ impl Widget for Line {
         };
         let body = self.body.get_or_insert_with(|| match more {
             More::Lines(text) => {
-                Body::Lines(Sheet::new(place, parent, 0, Output::new(text.clone(), "", [24, 0])))
+                Body::Lines(Box::new(Sheet::new(place, parent, 0, Output::new(text.clone(), "", [24, 0]))))
             }
             More::Markdown(text) => {
                 let mut view = MarkdownView::new(place.context, parent);

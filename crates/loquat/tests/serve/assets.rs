@@ -90,7 +90,7 @@ fn notices_name_what_is_linked_and_nothing_else() {
     let all = printed(&["licenses"]);
     assert!(all.contains(&web) && web.contains("Permission is hereby granted"));
     let names = |text: &str| {
-        ["talc", "tokio", "walrus", "tempfile"].map(|name| text.contains(&format!("\n{name} v")))
+        ["talc", "tokio", "walrus", "proptest"].map(|name| text.contains(&format!("\n{name} v")))
     };
     assert_eq!([names(&web), names(&all)], [[true, false, false, false], [true, true, false, false]]);
 }
