@@ -182,7 +182,8 @@ const elementChecks = {
 
 for (const page of ['../README.md', 'elements.md', 'conversation.md', 'composer.md', 'threads.md', 'theming.md', 'tools.md', 'references.md', 'overlays.md']) {
   for (const [heading, { html, js = '', css = '' }] of Object.entries(samplesOf(page))) {
-    if (!(html || js || css)) continue;
+    // The others are run beside the tests of their feature, as tests/node/samples.spec.js makes sure.
+    if (!(html || js || css) || !elementChecks[heading]) continue;
     test(`docs/${page}: "${heading}" works`, async ({ page: tab, site, open, agent }) => {
       site.files.set('/sample.js', js.replace(/'loquat\/(\w+)'/, "'/web/$1.js'").replace("from 'loquat'", "from '/web/loquat.js'"));
       const body = html?.replace('/loquat/', '/web/') ?? `${CHAT}<loquat-markdown></loquat-markdown>`;
