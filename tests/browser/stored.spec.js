@@ -278,7 +278,8 @@ test('the app gives each thread a URL, which a reload and Back keep to', async (
   const loquat = await startLoquat();
   await page.goto(loquat.url);
   const chat = new Chat(page.locator('loquat-chat'));
-  await button(chat, 'Show a custom card').click();
+  // The address changes before the server has the message.
+  await Promise.all([page.waitForResponse(/\/runs$/), button(chat, 'Show a custom card').click()]);
   await expect(page).toHaveURL(/\?thread=/);
   const first = page.url();
   await page.reload();
